@@ -6,6 +6,7 @@ import os
 import socket
 import sys
 import time
+import zlib
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 
@@ -26,13 +27,23 @@ class Identity(NamedTuple):
     agent: str
     project: str
     session: str = ""
+    machine: str = ""
+    folder: str = ""
 
     @classmethod
     def here(cls, agent: str, session: str = "") -> "Identity":
-        project = ""
+        project = folder = ""
         with contextlib.suppress(OSError):  # the folder may have been deleted
-            project = Path.cwd().name
-        return cls(os.environ.get("IPET_AGENT") or agent, project, session)
+            project, folder = Path.cwd().name, str(Path.cwd())
+        return cls(os.environ.get("IPET_AGENT") or agent, project, session, this_machine(), folder)
+
+
+def this_machine() -> str:
+    """Containers and cloned machines often share a host name, and seldom both of the others."""
+    marks = str(Path("/").stat().st_dev).encode()
+    with contextlib.suppress(OSError):
+        marks += Path("/etc/machine-id").read_bytes()
+    return f"{socket.gethostname().split('.')[0].lower()[:40]}/{zlib.crc32(marks):08x}"
 
 
 def address() -> str:
@@ -104,7 +115,8 @@ async def call_without_pet(name: str, arguments: object, identity: Identity) -> 
     with explaining_faults(), contextlib.closing(open_database(paths.database)) as database:
         parts = home_parts(database, Config(paths), Clock())
         registry = Registry(CAPABILITIES, parts, partial(without_a_pet, paths))
-        return await registry.call(name, arguments, Caller(Access.OWNER, *identity, os.getpid()))
+        caller = Caller(Access.OWNER, pid=os.getpid(), **identity._replace(machine="")._asdict())
+        return await registry.call(name, arguments, caller)
 
 
 def _line(**message: object) -> bytes:

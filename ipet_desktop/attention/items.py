@@ -5,14 +5,12 @@ import json
 import secrets
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ipet_desktop.attention.forms import Form
 from ipet_desktop.core.i18n import N_, _
+from ipet_desktop.core.registry import Caller, identity
 from ipet_desktop.core.vocabulary import Emotion
-
-if TYPE_CHECKING:
-    from ipet_desktop.core.registry import Caller
 
 
 class Kind(StrEnum):
@@ -126,14 +124,26 @@ class Item:
     link: str = ""  # to the evidence for a hit
     speech: str = ""  # spoken in place of the text
     task: int | None = None  # which of its session's prompts it belongs to
+    machine: str = ""  # as in a Caller
+    folder: str = ""
+    place: str = ""  # the project, with as much more as tells it from a namesake
     created: float = 0.0  # Unix time, set by the inbox
     id: str = field(default_factory=lambda: secrets.token_hex(5))
 
     @classmethod
-    def from_caller(cls, caller: "Caller", kind: Kind, text: str, **fields: Any) -> "Item":
+    def from_caller(cls, caller: Caller, kind: Kind, text: str, **fields: Any) -> "Item":
         fields |= {"title": caller.title or "", "in_session": caller.title is not None}
+        fields |= {"machine": caller.machine, "folder": caller.folder}
         fields |= {"id": caller.item_id} if caller.item_id else {}
         return cls(kind, text, caller.agent, caller.project, caller.session, **fields)
+
+    @property
+    def caller(self) -> str:
+        return identity(self.sender, self.session, self.machine, self.project, self.folder)
+
+    @property
+    def where(self) -> str:
+        return self.place or self.project
 
     @property
     def blocks(self) -> bool:
@@ -148,7 +158,7 @@ class Item:
 
     @property
     def fingerprint(self) -> str:
-        """Equal for the same words from the same caller."""
-        parts = [self.kind, self.sender, self.project, self.session, self.text, self.options]
+        """Equal for the same words from the same caller in the same folder."""
+        parts = [self.kind, self.caller, self.project, self.folder, self.text, self.options]
         parts += [self.id] if self.form else []  # distinct requests of a host never merge
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]

@@ -1,6 +1,7 @@
 """Capabilities, each declared once. Socket, MCP, `ipet call` and docs are made from them."""
 
 import functools
+import json
 import socket
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, replace
@@ -18,6 +19,8 @@ from ipet_desktop.core.validation import Model, Name, validate
 PREFIX = "ipet."
 # The message of a task's cancellation when the caller asked for it, rather than just hanging up.
 CANCELLED_BY_CALLER = "cancelled by the caller"
+LABELS = ("agent", "project", "session", "machine", "folder")
+_LONGEST_PATH = 4096
 
 Handler = Callable[..., Awaitable[Model]]
 Part = TypeVar("Part")
@@ -52,19 +55,35 @@ class Caller:
     project: str = ""
     session: str = ""
     pid: int | None = None
+    machine: str = ""  # a name, then "/" and what tells namesakes apart; empty for this one
+    folder: str = ""  # its whole path
     title: str | None = None  # of the live session that it is tied to, if it is
     idempotency_key: str = ""  # on a gateway: a retry of this call carries the same
     item_id: str = ""  # on a pet, for a call from a gateway: the id of the inbox item it makes
 
+    @property
+    def identity(self) -> str:
+        return identity(self.agent, self.session, self.machine, self.project, self.folder)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {name: getattr(self, name) for name in LABELS}
+
+
+def identity(agent: str, session: str, machine: str, project: str, folder: str) -> str:
+    """A caller is its session, or else its machine and whole path."""
+    return json.dumps([machine, session] if session else [machine, agent, project, folder])
+
 
 def labelled(caller: Caller, labels: dict[str, Any]) -> Caller:
-    agent, project, session = (
-        one_line(well_formed(str(labels.get(name) or "")), 80)
-        for name in ("agent", "project", "session")
-    )
+    given = {name: well_formed(str(labels.get(name) or "")) for name in LABELS}
+    agent, project, session, machine = (one_line(given[name], 80) for name in LABELS[:-1])
     if agent.casefold() in ("", "ipet"):  # only iPet speaks as iPet
         agent = caller.agent
-    return replace(caller, agent=agent, project=project, session=session)
+    folder = given["folder"][:_LONGEST_PATH] or caller.folder
+    return replace(
+        caller, agent=agent, project=project, session=session, machine=machine, folder=folder
+    )
 
 
 class NoArguments(Model):

@@ -41,6 +41,11 @@ class Principal:
     label: str
     created: float = 0
 
+    @property
+    def origin(self) -> str:
+        """Tells tokens apart to a pet, without naming them."""
+        return hashlib.sha256(self.token_id.encode()).hexdigest()[:8]
+
 
 class Accounts:
     def __init__(self, database: sqlite3.Connection, clock: Clock) -> None:

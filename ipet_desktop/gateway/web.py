@@ -4,6 +4,7 @@ import asyncio
 import codecs
 import re
 from collections.abc import Awaitable, Mapping
+from dataclasses import replace
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
@@ -61,8 +62,10 @@ def caller_of(request: Request, **known: str) -> Caller:
         name: unquote(request.headers.get(header, "")) or known.get(name)
         for name, header in LABEL_HEADERS.items()
     }
-    unnamed = labelled(Caller(Access.AGENT, "agent"), {"agent": principal_of(request).label})
-    return labelled(unnamed, given)
+    principal = principal_of(request)
+    caller = labelled(labelled(Caller(Access.AGENT, "agent"), {"agent": principal.label}), given)
+    # Callers that say nothing of their place are still told apart by their tokens.
+    return replace(caller, machine=f"{caller.machine[:70]}/{principal.origin}")
 
 
 async def json_body(request: Request) -> dict[str, Any]:

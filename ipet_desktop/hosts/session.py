@@ -83,6 +83,12 @@ class Session:
         return f"{self.remote.machine}:{folder}" if self.remote else folder
 
     @property
+    def machine(self) -> str:
+        if self.remote:
+            return f"{self.remote.machine}/{self.remote.origin}"
+        return "/guest" if self.guest else ""
+
+    @property
     def in_task(self) -> bool:
         """A worker runs it: it has no terminal, and its end is told as the task's."""
         return self.remote.in_task if self.remote else "IPET_TASK_DEPTH" in self.terminal_environ
@@ -97,6 +103,7 @@ class Session:
 
     def item(self, kind: Kind, text: str, **fields: Any) -> Item:
         sender = self.host.title, self.project, self.key
+        fields |= {"machine": self.machine, "folder": self.cwd}
         return Item(kind, text, *sender, title=self.title, in_session=True, **fields)
 
     def view(self, waiting: bool) -> SessionView:

@@ -110,6 +110,7 @@ class Sessions:
             agent=session.host.title,
             project=session.project,
             session=session.key,
+            machine=session.machine,
             title=session.title,
         )
 
@@ -121,8 +122,8 @@ class Sessions:
             if inside := [session for session in self if session.process == process]:
                 # One process can hold several; the one that calls a tool has just reported it.
                 # A web host has one MCP server for all its folders, so that one's says nothing.
-                project = None if inside[0].host.in_browser else caller.project
-                return max(inside, key=lambda s: (s.project == project, s.last_heard))
+                folder = None if inside[0].host.in_browser else caller.folder
+                return max(inside, key=lambda s: (s.cwd == folder, s.last_heard))
         return None
 
     def views(self) -> tuple[SessionView, ...]:

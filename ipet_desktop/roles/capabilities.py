@@ -169,7 +169,7 @@ def _session(args: SessionArguments, caller: Caller, roles: ActiveRoles) -> Sess
         exact = [each for each in found if wanted in (each.key, each.id)]
         found = exact or [s for s in found if s.key.startswith(wanted) or s.id.startswith(wanted)]
     else:
-        found = [each for each in found if each.project == caller.project] or found
+        found = [each for each in found if each.cwd == caller.folder] or found
     if len(found) == 1:
         return found[0]
     if found:

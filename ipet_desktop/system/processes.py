@@ -4,6 +4,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from ipet_desktop.core.text import well_formed
+
 _DEEPEST = 64
 _LAUNCHERS = {
     *("sh", "bash", "dash", "zsh", "fish", "ksh", "env", "timeout"),
@@ -60,6 +62,12 @@ if sys.platform == "linux":
         except OSError:
             return []
 
+    def working_folder(pid: int) -> str:
+        try:
+            return well_formed(str(Path(f"/proc/{pid}/cwd").readlink()))
+        except OSError:
+            return ""
+
 else:
 
     def _facts(pid: int) -> _Facts | None:
@@ -81,3 +89,11 @@ else:
             return psutil.Process(process.pid).cmdline()
         except (psutil.Error, OSError):
             return []
+
+    def working_folder(pid: int) -> str:
+        import psutil
+
+        try:
+            return well_formed(psutil.Process(pid).cwd())
+        except (psutil.Error, OSError):
+            return ""

@@ -107,10 +107,18 @@ async def ask_wait(args: WaitArguments, caller: Caller, inbox: Inbox) -> Answer:
 @capability(N_("Withdraw a question of yours that no longer needs an answer."))
 async def ask_cancel(args: QuestionId, caller: Caller, inbox: Inbox) -> Withdrawn:
     item = _question(args.id, inbox).item
-    if (item.sender, item.project) != (caller.agent, caller.project):
+    if not _is_own(item, caller):
         raise IpetError(Code.FORBIDDEN, _("That is another agent's question."), field="id")
     inbox.settle(item.id, State.CANCELLED)
     return Withdrawn(id=args.id, state=_question(args.id, inbox).state)
+
+
+def _is_own(item: Item, caller: Caller) -> bool:
+    """A restarted MCP server has a new session, so outside live ones the place is enough."""
+    if item.in_session and caller.title is not None:
+        return item.caller == caller.identity
+    same_place = not item.folder or (item.machine, item.folder) == (caller.machine, caller.folder)
+    return same_place and (item.sender, item.project) == (caller.agent, caller.project)
 
 
 def _question(item_id: str, inbox: Inbox) -> Record:

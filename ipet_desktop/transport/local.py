@@ -7,16 +7,18 @@ import logging
 import select
 import sys
 from collections.abc import AsyncIterator, Callable
+from dataclasses import replace
 from typing import Any
 
 from ipet_desktop import __version__
-from ipet_desktop.client import line_too_long
+from ipet_desktop.client import line_too_long, this_machine
 from ipet_desktop.core import limits
 from ipet_desktop.core.errors import Code, IpetError, unforeseen
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.registry import CANCELLED_BY_CALLER, Access, Caller, Registry, labelled
 from ipet_desktop.core.storage import explaining_faults
 from ipet_desktop.core.text import one_line
+from ipet_desktop.system.processes import working_folder
 from ipet_desktop.system.sockets import listening, peer_pid
 
 log = logging.getLogger(__name__)
@@ -25,6 +27,7 @@ _PARSE_ERROR, _INVALID_REQUEST, _NO_SUCH_METHOD, _APP_ERROR = -32700, -32600, -3
 _RPC_CODES: dict[str, int] = {Code.INVALID_ARGUMENT: -32602, Code.INTERNAL: -32603}
 _HEARTBEAT_SECS = 0.2
 _MOST_CALLS_AT_ONCE = 256  # per connection; above the limit on open questions
+_THIS_MACHINE = this_machine()
 
 Identify = Callable[[Caller], Caller]  # ties a caller to its agent session
 
@@ -50,6 +53,16 @@ async def serving(
         await asyncio.gather(*connections, return_exceptions=True)
 
 
+def _placed(caller: Caller) -> Caller:
+    """Where a caller runs. Of one that does not say, the process at the other end tells."""
+    if caller.access is Access.GUEST:
+        # That process may be ssh, of which each machine has its own.
+        return replace(caller, machine=f"{caller.machine or f'/{caller.pid}'}/guest")
+    folder = caller.folder or (working_folder(caller.pid) if caller.pid else "")
+    machine = "" if caller.machine == _THIS_MACHINE else caller.machine
+    return replace(caller, machine=machine, folder=folder)
+
+
 class _Connection:
     """Calls run side by side, so a pending question holds up nothing, even on this connection."""
 
@@ -64,7 +77,7 @@ class _Connection:
         self._reader = reader
         self._writer = writer
         self._registry = registry
-        self._caller = caller
+        self._caller = self._peer = _placed(caller)
         self._identify = identify
         self._heartbeat: asyncio.TimerHandle | None = None
         self._calls: dict[asyncio.Task[None], object] = {}  # to their request ids
@@ -122,7 +135,7 @@ class _Connection:
         if not isinstance(params, dict):
             return self._malformed(request_id, _("params must be an object of named arguments."))
         if method == "hello":
-            self._caller = self._identify(labelled(self._caller, params))
+            self._caller = self._identify(_placed(labelled(self._peer, params)))
             self._succeed(request_id, {"version": __version__})
         elif method == "heartbeat":
             if self._heartbeat is None:

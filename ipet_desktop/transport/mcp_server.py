@@ -2,8 +2,8 @@
 
 import asyncio
 import contextlib
-import os
 import re
+import secrets
 from collections.abc import AsyncIterator
 from typing import Any
 
@@ -24,6 +24,7 @@ from ipet_desktop.transport.reference import guidance, input_schema
 _PROGRESS_EVERY_SECS = 5  # some hosts extend their time limit on each report
 REASON_PATIENCE_SECS = 0.5
 HOST_TIMED_OUT = re.compile(r"timed?[ _-]?out", re.IGNORECASE)
+_OWN_SESSION = f"mcp-{secrets.token_hex(8)}"  # a pid comes round again
 _LONGEST_REPLY = 64 * 1024 * 1024
 
 
@@ -158,5 +159,5 @@ def _identity(context: Context) -> client.Identity:
     host = context.session.client_params and context.session.client_params.client_info
     name = host and agent_name(host)
     # Codex names its session in each call. For the others, the app goes by the process tree.
-    session = (context.meta or {}).get("sessionId") or f"mcp-{os.getpid()}"
+    session = (context.meta or {}).get("sessionId") or _OWN_SESSION
     return client.Identity.here(name or "agent", str(session))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ipet_desktop.control.version import this_installation
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.paths import Paths
-from ipet_desktop.core.registry import CANCELLED_BY_CALLER, Caller, Capability
+from ipet_desktop.core.registry import CANCELLED_BY_CALLER, Caller, Capability, device_id
 from ipet_desktop.core.scheduling import zone_name
 from ipet_desktop.core.validation import validate
 from ipet_desktop.hook.notes import session_of
@@ -29,7 +29,8 @@ _WITHDRAW_SECS = 3
 
 
 async def call_gateway(account: Account, found: Capability, values: Json, caller: Caller) -> Json:
-    gateway, labels = GatewayClient(account), (caller.agent, caller.project, caller.session)
+    gateway, labels = GatewayClient(account), caller.labels
+    labels["machine"] = caller.machine or device_id()
     values = _known_only_here(found) | {k: v for k, v in values.items() if v is not None}
     if found is task_run:
         values = with_depth(values, caller.pid or os.getpid())
@@ -69,7 +70,7 @@ def _patience(found: Capability, values: Json) -> float | None:
     return PATIENCE_SECS + (CALL_SECS if found.name in _SLOW or awaits_a_click else 0)
 
 
-async def _withdraw(gateway: GatewayClient, values: Json, labels: tuple[str, ...]) -> None:
+async def _withdraw(gateway: GatewayClient, values: Json, labels: dict[str, str]) -> None:
     """Hanging up leaves a question open. Asking it again, without waiting, tells its id."""
     question_id = values.get("id")
     if question_id is None:

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import functools
 import ssl
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from typing import Any, Self
 from urllib.parse import quote
 
@@ -47,12 +47,15 @@ class GatewayClient:
             await kept.aclose()
 
     async def call(
-        self, name: str, values: object, labels: Sequence[str] = (), secs: float | None = None
+        self,
+        name: str,
+        values: object,
+        labels: dict[str, str] | None = None,
+        secs: float | None = None,
     ) -> Json:
-        """`labels` are the caller's agent, project and session."""
         headers = {
-            header: quote(label, errors="replace")
-            for header, label in zip(LABEL_HEADERS.values(), labels, strict=False)
+            LABEL_HEADERS[name]: quote(label, errors="replace")
+            for name, label in (labels or {}).items()
             if label
         }
         return await self.request("POST", f"/v1/call/{name}", values, secs=secs, headers=headers)

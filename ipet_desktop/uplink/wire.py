@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, StringConstraints
 
 from ipet_desktop.core.errors import IpetError
+from ipet_desktop.core.registry import LABELS
 from ipet_desktop.core.validation import Model, Name
 
 Json = dict[str, Any]
@@ -12,7 +13,7 @@ Json = dict[str, Any]
 STREAM_PATH = "/v1/device/stream"
 REPORT_PATH = "/v1/device/report"
 
-LABEL_HEADERS = {"agent": "X-iPet-Agent", "project": "X-iPet-Project", "session": "X-iPet-Session"}
+LABEL_HEADERS = {name: f"X-iPet-{name.title()}" for name in LABELS}
 HEARTBEAT_SECS = 15.0
 OUTCOMES_PER_REPORT = 50
 
@@ -87,6 +88,8 @@ class Labelled(Shape):
     agent: str
     project: str = ""
     session: str = ""
+    machine: str = ""
+    folder: str = ""
 
 
 class Call(Labelled):

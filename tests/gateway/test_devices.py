@@ -123,7 +123,7 @@ async def test_hanging_up_leaves_a_question_and_cancelling_withdraws_it(scene):
     await until(lambda: not pet.core.inbox.is_open(approval.id) and not scene.unacknowledged())
     assert pet.core.inbox.is_open(question.id)
 
-    caller = Caller(Access.AGENT, "cloud")
+    caller = Caller(Access.AGENT, "cloud", machine=question.machine)
     call = scene.gateway.parts.call(scene.principal, "ask", {"question": "Ship?"}, caller)
     asking = asyncio.create_task(call)
     await until(scene.unacknowledged)

@@ -95,11 +95,14 @@ class App:
     def output(self) -> str:
         return self._output.read_text("utf-8", "replace") if self._output.exists() else ""
 
-    def ipet(self, *arguments: str, check: bool = True) -> "subprocess.CompletedProcess[str]":
+    def ipet(
+        self, *arguments: str, check: bool = True, cwd: Path | None = None
+    ) -> "subprocess.CompletedProcess[str]":
         """Run an `ipet` command to its end."""
         done = subprocess.run(
             [self.program, *arguments],
             env=self.env,
+            cwd=cwd,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

@@ -15,7 +15,7 @@ from ipet_desktop.gateway.devices.call_records import CallRecords
 from ipet_desktop.gateway.devices.courier import LIFE_SECS, AckListener, Courier, new_event
 from ipet_desktop.gateway.devices.outbox import Outbox
 from ipet_desktop.gateway.devices.roster import Device, Roster
-from ipet_desktop.gateway.devices.routed import Routed, labels_of
+from ipet_desktop.gateway.devices.routed import Routed
 from ipet_desktop.gateway.offered import OFFERED_TOOLS
 from ipet_desktop.uplink import wire
 
@@ -103,7 +103,7 @@ class Hub:
         self.drop_revoked(user_id)
         if (device := await self.roster.last_active(user_id)) is None:
             return False
-        asked = wire.Confirm(**labels_of(caller), question=question, yes=yes, no=no)
+        asked = wire.Confirm(**caller.labels, question=question, yes=yes, no=no)
         event = new_event(wire.CONFIRM, asked.model_dump(), stored=False)
         outcome = await self.courier.exchange(device, event, _CONFIRM_SECS, ABSENCE_SECS)
         return outcome is not None and outcome.result.get("confirmed") is True

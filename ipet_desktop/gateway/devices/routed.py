@@ -16,22 +16,18 @@ REPLY_SECS = 30.0  # for a call that does not wait on the person
 MARGIN_SECS = 5.0  # beyond a question's own timeout
 
 
-def labels_of(caller: Caller) -> dict[str, str]:
-    return {"agent": caller.agent, "project": caller.project, "session": caller.session}
-
-
 class Routed:
     def __init__(self, capability: Capability, values: wire.Json, caller: Caller) -> None:
         self.agent_id = str(values.get("agent_id") or "")
         values = {name: value for name, value in values.items() if name != "agent_id"}
         args = validate(capability.arguments, values)
         self._capability = capability
-        self._call = wire.Call(**labels_of(caller), name=capability.name, values=values)
+        self._call = wire.Call(**caller.labels, name=capability.name, values=values)
         self.is_stored = capability.name in wire.STORED_CALLS
         self.question_id = args.id if isinstance(args, QuestionId) else ""
         self.fingerprint = ""
         if isinstance(args, AskArguments):
-            self.fingerprint = _digest(labels_of(caller), args.question, args.options)
+            self.fingerprint = _digest(caller.labels, args.question, args.options)
         self.is_question = bool(self.question_id or self.fingerprint)
         self.waits = isinstance(args, Patience)
         self.secs: float | None = None if capability.name == "hook" else REPLY_SECS

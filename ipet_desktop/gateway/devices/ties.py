@@ -1,7 +1,6 @@
 """Keeps a remote agent's session on one pet: its hooks' events, and the calls that it makes."""
 
 import asyncio
-import hashlib
 from collections import defaultdict
 from dataclasses import replace
 
@@ -43,7 +42,7 @@ class Ties:
         if found.name == "hook":
             device = await self.tie(principal, caller.session)
             machine = values.get("machine") or principal.label or principal.user_name
-            values = values | {"machine": machine, "origin": _origin(principal), "environ": {}}
+            values = values | {"machine": machine, "origin": principal.origin, "environ": {}}
         if device:
             caller = replace(caller, session=label)
             # A question's id leads to the device that holds it.
@@ -79,9 +78,5 @@ class Ties:
             del ties[next(iter(ties))]
 
 
-def _origin(principal: Principal) -> str:
-    return hashlib.sha256(principal.token_id.encode()).hexdigest()[:8]
-
-
 def _label(principal: Principal, session: str) -> str:
-    return remote_label(session, _origin(principal))
+    return remote_label(session, principal.origin)
