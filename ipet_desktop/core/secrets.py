@@ -1,0 +1,416 @@
+"""Hides keys and passwords in text that is pushed, spoken, shown in a toast or kept.
+
+Each rule yields the spans that it takes for secrets. Every pattern is anchored, bounded or
+possessive, so the time is linear whatever the text.
+"""
+
+import functools
+import json
+import re
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+HIDDEN = "•••"
+SHORTEST_SECRET = 8  # a placeholder such as "x" or "ollama" is a part of too much else
+
+Span = tuple[int, int]
+
+_own: dict[str, list[str]] = {}
+
+
+def mask(text: str) -> str:
+    """With ••• for each secret. Call it before cutting the text or taking Markdown out of it."""
+    for _pass in range(4):  # a hidden part can change how its neighbours read
+        if not (found := _spans(text)):
+            break
+        starts, ends = zip(*found, strict=True)
+        kept = zip((0, *ends), (*starts, len(text)), strict=True)
+        text = HIDDEN.join(text[start:end] for start, end in kept)
+    return text
+
+
+def secrets_in(text: str) -> list[str]:
+    return [text[start:end] for start, end in _spans(text)]
+
+
+def names_a_secret(name: str) -> bool:
+    """Of a variable, field or option."""
+    return _kind_of(name) is not _Kind.PLAIN
+
+
+def keep_secret(source: str, values: Iterable[str]) -> None:
+    """Has `mask` hide these, whatever they look like, in place of the source's earlier ones."""
+    _own[source] = spellings(value.strip() for value in values)
+
+
+def spellings(values: Iterable[str]) -> list[str]:
+    """As they are and as JSON writes them, the longest first."""
+    long_ones = {value for value in values if len(value) >= SHORTEST_SECRET}
+    return sorted(long_ones | {json.dumps(v)[1:-1] for v in long_ones}, key=len, reverse=True)
+
+
+def _spans(text: str) -> list[Span]:
+    rules = (_known, _shaped, _random, _placed, _named, _told)
+    merged: list[Span] = []
+    for start, end in sorted(span for rule in rules for span in rule(text)):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        elif start < end:
+            merged.append((start, end))
+    return [(start, end) for start, end in merged if text[start:end] != HIDDEN]
+
+
+@functools.cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """On first use, since every command imports this. ASCII, as Chinese has no spaces."""
+    return re.compile(pattern, re.ASCII | re.MULTILINE)
+
+
+def _known(text: str) -> Iterator[Span]:
+    for secret in (secret for values in list(_own.values()) for secret in values):
+        start = text.find(secret[:SHORTEST_SECRET])
+        while start >= 0:
+            part = text[start : start + len(secret)].partition("…")[0]
+            if secret.startswith(part):  # the whole, or what a cut has left
+                yield start, start + len(part)
+            start = text.find(secret[:SHORTEST_SECRET], start + 1)
+
+
+# What a secret looks like.
+
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%3D)|(?<=%20))"
+_SURE_PREFIXES = (
+    r"gh[pousr]_|github_pat_|gl(?:pat|dt|rt|ptt|cbt|oas)-|glsa_|glc_|xox[a-z][-.]|xapp-\d"
+    r"|sk-(?:ant|proj|svcacct|admin|or-v1)-|[sr]k_(?:live|test|prod)_|whsec_|AIza|ya29\.|GOCSPX-"
+    r"|pypi-Ag|do[opr]_v1_|shp(?:at|ca|pa|ss)_|sq0(?:atp|csp)-|lin_api_|dckr_pat_|sntry[su]_"
+    r"|AGE-SECRET-KEY-|PMAK-|ATATT|tskey-|sb_secret_|lsv2_|pscale_(?:tkn|pw)_|hv[sb]\.|dp\.(?:pt|st)\."
+)
+# Ordinary names start this way too.
+_LIKELY_PREFIXES = (
+    r"sk[-_]|hf_|npm_|gsk_|xai-|pplx-|r8_|tvly-|nvapi-|fw_|csk-|ntn_|secret_|sbp_|figd_|pul-|dapi"
+    r"|rubygems_|nfp_|vc[pk]_|pcsk_|key-|SG\.|NRAK-|LTAI|AKID|AKLT|AKCp|SCT(?=\d)|sctp(?=\d)"
+    r"|tk_|ipet[-_]"
+)
+_PREFIXED = (
+    rf"{_START}(?:(?P<sure>{_SURE_PREFIXES})|{_LIKELY_PREFIXES})"
+    r"(?P<rest>[\w-]++(?:\.[\w-]{16,}+)*+=*+)(?P<cut>(?=…|\.\.\.|\Z))?"
+)
+_SHAPES = (
+    rf"{_START}((?:AKIA|ASIA|ABIA|ACCA)(?:[A-Z0-9]{{12,}}+|[A-Z0-9]++(?=…)))",
+    rf"{_START}(eyJ[\w-]{{8,}}+(?:\.[\w-]++){{0,4}})",  # a JWT
+    r"(?<!\d)(\d{8,10}:AA[\w-]{6,}+)",  # Telegram
+    r"\b([MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}+)",  # Discord
+    r"\b([0-9a-f]{32}(?:-us\d\d?|\.[A-Za-z0-9]{16})|SK[0-9a-f]{32})\b",  # Mailchimp, Zhipu, Twilio
+    r"(\$(?:2[aby]|argon2id?|apr1|[56y])\$[\w$./+=,]{20,}+)",  # a password's hash
+    r"BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-*+(?:\s|\\+[nr])*+"
+    r"((?:(?!BEGIN )(?s:.))*?)(?:\s|\\n)?-{4,5} ?END ",
+    # The same, cut short.
+    r"BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-*+(?:\s|\\+[nr])*+"
+    r"((?:(?:[\s\"'+>-]|\\+[nr]){0,40}+"
+    r"(?:(?:Proc-Type|DEK-Info|Version|Comment): \S++|[A-Za-z0-9+/=]{16,}+|[\w+/=]++(?=…|\Z)))++)",
+)
+
+
+def _shaped(text: str) -> Iterator[Span]:
+    for found in _compiled(_PREFIXED).finditer(text):
+        rest, is_cut = found["rest"], found["cut"] is not None
+        if found["sure"]:
+            is_key = len(rest) >= 16 or _is_odd(rest) or text.startswith("…", found.end())
+        else:
+            longest = max(re.split("[-_.]", rest), key=len)
+            is_key = len(longest) >= (6 if is_cut else 16) and _is_odd(longest)
+            is_key |= len(longest) >= 20 or (len(rest) >= 20 and _is_random(rest))
+        if is_key:
+            yield found.span()
+    for shape in _SHAPES:
+        yield from (found.span(1) for found in _compiled(shape).finditer(text))
+
+
+def _random(text: str) -> Iterator[Span]:
+    """A key of no known make, or the end of one. A hash has one letter case, and so stays."""
+    for found in _compiled(r"[A-Za-z0-9+/_-]{10,}+=*+").finditer(text):
+        run, (start, end) = found[0], found.span()
+        before = text[max(start - 12, 0) : start]
+        is_cut = before.endswith("…") or text.startswith("…", end)
+        if len(run) < 28 and not is_cut:
+            continue
+        is_file = before.endswith((".", "~")) or _compiled(r"\.\w").match(text, end)
+        is_public = before.endswith(("SHA256:", "h1:", "base64,")) or _compiled(
+            r"sha\d+-|AAAA|[a-z]{2,8}_[A-Za-z0-9]{20,29}$"  # a digest, a public key, an API's id
+        ).match(run)
+        is_path = "/" in run and _compiled(r"(?:^|/)[a-z_-]{3,}/").search(run)
+        if not (is_file or is_public or is_path) and _is_random(run):
+            yield start, end
+
+
+def _is_random(word: str) -> bool:
+    """Letters of both cases and digits, in shorter stretches than any name has."""
+    pieces = _compiled(r"[A-Z]?[a-z]+|[A-Z]+|\d+").findall(word)
+    is_mixed = word not in (word.lower(), word.upper()) and any(map(str.isdecimal, pieces))
+    in_words = sum(len(piece) for piece in pieces if len(piece) > 3 and piece[1:].islower())
+    return is_mixed and sum(map(len, pieces)) < 3 * len(pieces) and in_words < len(word) * 0.45
+
+
+def _is_odd(word: str) -> bool:
+    """Neither a word, a name in code nor a number."""
+    has_letter = _compiled("[A-Za-z]").search(word)
+    return bool(has_letter and _compiled(r"\d|[!@#$%^&*+~?].|[a-z][A-Z]{2}[a-z]").search(word))
+
+
+# Where a secret stands.
+
+_ARGUMENT = r"(?:\\?\"([^\"\n]{1,500}?)\\?\"|'([^'\n]{1,500}+)'|[\"']?([^\s\"'`]++))"
+_SAME_COMMAND = r"\b[^\n|;&]{0,300}?\s"
+_PLACES = (
+    r"://[^\s/:\"'`]{0,200}+:(?!\d{1,5}(?:[/?#]|\s|$))((?:(?!://)[^\s\"'`]){1,300})@(?=[\w\[$-])",
+    r"://([\w.~%-]{16,300}+):?@",
+    r"\b\w{1,64}+:([^\s:\"']{1,100})@(?:tcp|unix)\(",
+    r"(?i:hooks\.slack\.com/\w+/|discord(?:app)?\.com/api/webhooks/|/bot/v2/hook/|api\.day\.app/"
+    r"|\.office\.com/webhook\w*/|hooks\.zapier\.com/hooks/|ftqq\.com/|ntfy\.sh/|hc-ping\.com/"
+    r"|/with/key/)(?!docs\b)([\w/@.-]*[\w-])",
+    r"(?i:/(?:web)?hooks?/)((?=[a-zA-Z-]{0,40}\d)[A-Za-z0-9-]{20,}+)(?![\w/]|\.\w)",
+    r"(?i:\bauthorization[\\\"'\]]{0,4} {0,3}[:=,][ \\\"'`]{0,6}"
+    r"(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm) +)(?!token\b)([^\s\"'`\\,]++)",
+    r"\b[Bb]earer +((?=[\w.~+/-]{0,40}\d)[\w.~+/=-]{6,}+|[\w.~+/=-]{20,}+)",
+    r"(?i:\bcookie[\\\"']{0,4}: ?[\\\"']{0,4})([\w.-]{1,80}+=[^\n\"'`\\]++)",
+    rf"\b(?:mysql\w*|mariadb[\w-]*|7za?|unrar|rar){_SAME_COMMAND}-p{_ARGUMENT}",
+    rf"\bsshpass(?: -[^p\s]\S*+){{0,4}} +-p *{_ARGUMENT}",
+    r"\b(?:(?:docker|podman|az|oc|cf|registry|nerdctl|skopeo) login|mongo(?:sh|dump|restore|export"
+    rf"|import)?){_SAME_COMMAND}-p[ =]*{_ARGUMENT}",
+    rf"\b(?:redis|valkey)-cli{_SAME_COMMAND}(?:-a|(?i:auth)) +{_ARGUMENT}",
+    rf"\b(?:sqlcmd|bcp|(?:un)?zip|mosquitto_[ps]ub|ipmitool){_SAME_COMMAND}-P *{_ARGUMENT}",
+    rf"\b(?:ldap[a-z]+|security add-[\w-]+){_SAME_COMMAND}-w +{_ARGUMENT}",
+    rf"\bssh-keygen{_SAME_COMMAND}-[NP] +{_ARGUMENT}",
+    rf"\bopenssl{_SAME_COMMAND}-[kK] +{_ARGUMENT}",
+    rf"\bcurl{_SAME_COMMAND}(?:-b|--cookie) +(?=\S{{1,80}}=){_ARGUMENT}",
+    rf"\bhtpasswd +-\w{{0,4}}b\w{{0,4}} +\S++ +\S++ +{_ARGUMENT}",
+    rf"\b(?:gh secret set{_SAME_COMMAND}(?:-b|--body)[ =]|ConvertTo-SecureString (?:-String )?)"
+    + _ARGUMENT,
+    # Two numbers are a user and a group, as for docker.
+    r"(?<!\S)(?:-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user|--auth)[ =]*+(?!\d+:\d+\s|root:root\s)"
+    r"(?:\"[\w.@$\\-]*+:([^\"\n]{1,200}+)\"|'[\w.@\\-]*+:([^'\n]{1,200}+)'"
+    r"|\\?[\"']?[\w.@$\\-]{0,100}+:(?!//)([^\s\"'`]++))",
+    rf"\b(?:echo|printf)(?: -n)? +{_ARGUMENT} *\| *"
+    r"(?:sudo -\w*S|(?:sudo )?(?:ch)?passwd|[^\n|]{0,200}--(?:password-stdin|with-token))",
+    r"(?i:\bidentified (?:with \w+ )?by )" + _ARGUMENT,
+    r"(?i:\bauth ?= ?|BasicAuth)\( ?[\"'][^\"'\n]{0,100}+[\"'], ?[\"']([^\"'\n]{1,200}+)",
+    r"\blogin \S{1,100}+\s++password +(\S++)",  # .netrc
+)
+
+
+def _placed(text: str) -> Iterator[Span]:
+    for place in _PLACES:
+        for found in _compiled(place).finditer(text):
+            if found.lastindex and not _stands_in(found[found.lastindex]):
+                yield found.span(found.lastindex)
+
+
+# What a secret is called.
+
+
+class _Kind(IntEnum):
+    PLAIN = 0
+    PERHAPS = 1  # only a value that looks like a key is one
+    KEY = 2
+    PASSWORD = 3  # even a plain word is one
+
+
+_KINDS = {
+    _Kind.PLAIN: r"(?:public|primary|foreign|sort|cache|partition|idempotency|storage)_key"
+    r"|(?:page|next|max|[eb]os|pad|cancellation)_token|(?:^|_)(?:no|ask|use|has|is|show)_[a-z]+",
+    _Kind.PASSWORD: r"pass(?:word|wd|phrase|code)|_(?:pass|pwd?|psk|pin)|secret"
+    r"|(?:ssh|store|key|require|db)pass|^psk",
+    _Kind.KEY: r"token|(?:api|access|secret|private|app|auth|master|license|signing|encryption"
+    r"|client|account|subscription|send|session|service|role|admin|deploy)_?key(?:_base|_data)?"
+    r"|credentials?|_auth|^authorization|_pat|^phone_topic",
+    _Kind.PERHAPS: r"(?:^|_)(?:keys?|auth|pass|pwd?|sig|signature|salt|cookie|sk|ak|jwt|bearer"
+    r"|tokens|secrets|passwords)|^(?:php|j)sess(?:ion)?id",
+}
+
+
+@functools.lru_cache(1024)
+def _kind_of(name: str) -> _Kind:
+    words = "_".join(_compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(name)).lower()
+    words = _compiled(r"(?:_(?:prod|production|dev|test|staging|live|old|new|value|b))+$").sub(
+        "", words
+    )
+    kinds = (kind for kind, end in _KINDS.items() if _compiled(f"(?:{end})$").search(words))
+    kind = next(kinds, _Kind.PLAIN)
+    is_variable = name.isupper() and words.endswith("_key")
+    return _Kind.KEY if kind is _Kind.PERHAPS and is_variable else kind
+
+
+_NAME = (
+    r"(?<![\w.-])(?P<name>[\w.-]{2,100}+)(?=(?P<link>"
+    r"[\\\"'`*\]]{0,6}+[ \t]{0,40}+"
+    r"(?:: ?&?(?:str|string|String) ?=|:=|=>|\?=|:-|=(?!=)|:(?!:)|：)(?:\*\*(?= ))?[ \t]{0,40}+"
+    r"|[\\\"']{0,4}+,?\s{1,40}+[+-]?\s{0,40}+[\\\"']{0,4}+[Vv]alue[\\\"']{0,4}+[:=] ?"
+    r"|\\{0,3}[\"'], ?(?=\\{0,3}[\"'])|\((?=[\"'])|>(?=[^<\n]{1,300}+</)"
+    r"|[`*]{0,2} {1,20}+(?:\| {1,20}+)?"
+    r"))"
+)
+_VALUE = (
+    r"[bfru]?(?P<quote>\\{0,7}+(?:\"\"\"|[\"'`]))(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\\]))*+)"
+    r"|[“‘「](?P<curly>[^”’」\n]*+)"
+    r"|(?:\*\*)?(?P<bare>(?:(?![&;,][\w.-]{1,40}=|&&|\\+[nr\"]|</|\]\(|\*\*(?!\w)|[\"'`](?!\w))[!-~•])++)"
+)
+_LOOKED_AT = 200  # of a value, until it proves to be a secret
+_STAND_IN = (
+    r"(?:\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|\d|env:\w+)|%\w+%|%\(?\w*\)?s|\{[\w.\[\]'\"]*\}?"
+    r"|(?i:true|false|null|none|nil|undefined|yes|no|on|off|bearer|basic"
+    r"|read|write|include|omit|same-origin))\W*"
+    r"|(?:\\?\$[({]|\{\{|<[\w -]+(?:>|$)|\[[A-Za-z ]+\]).*|[\W_]*"
+    r"|(?:~|\.\.?|\$\w+)/[\w./-]*|(?:/[a-z.][\w.-]*){2,}/?|[A-Z]:\\.*"
+)
+_CODE = (
+    r"[A-Za-z_][A-Za-z_.:>?-]*\d{0,3}[(\[<].*|[A-Za-z_]+(?:\??\.[A-Za-z_]+)+!?"
+    r"|[A-Z]+(?:_[A-Z]+)+|str|string|String|int|bool|boolean|number|bytes|any|await|new|SecretStr"
+)
+_PROSE = (
+    r"(?i)[a-z]+(?:ed|ing|ly|ble|ive|less|ent|al|ory)|.{1,3}|[a-z]+(?:'[a-z]+|(?:-[a-z]+)+)"
+    r"|that|this|with|from|your|their|what|when|then|also|only|just|still|never|always|same|must"
+    r"|will|should|here|there|below|above|wrong|right|correct|incorrect|valid|invalid|empty|blank"
+    r"|weak|strong|short|long|fine|good|safe|secure|insecure|unknown|unset|reset|hidden|gone|ready"
+    r"|done|okay|plaintext|null|none|true|false|stale|default|random|public|private|back|again"
+)
+
+
+class _Value(NamedTuple):
+    text: str
+    span: Span
+    is_quoted: bool
+
+
+def _value_at(text: str, start: int, most: int = _LOOKED_AT) -> _Value:
+    found = _compiled(_VALUE).match(text, start, start + most)
+    if not (found and found.lastgroup):
+        return _Value("", (start, start), False)
+    value, start = found[found.lastgroup], found.start(found.lastgroup)
+    if found["bare"]:
+        value = value.rstrip(".,;)]}")
+    return _Value(value, (start, start + len(value)), not found["bare"])
+
+
+def _stands_in(value: str) -> bool:
+    """A variable, a blank to fill in or a file, where the secret would be."""
+    return bool(_fits(_STAND_IN, value[:_LOOKED_AT]))
+
+
+def _fits(pattern: str, text: str) -> bool:
+    return bool(_compiled(pattern).fullmatch(text))
+
+
+def _looks_like(kind: _Kind, value: str) -> bool:
+    """By itself, where the words around it leave that open."""
+    if _fits(_CODE, value) or _fits(r".*\s.*|\w+://.*|[\w./-]+\.[a-z]{1,4}(?::\d+)?", value):
+        return False
+    if kind is _Kind.PASSWORD:
+        return len(value) >= 4 and (_is_odd(value) or value.isdecimal())
+    longest = max(re.split(r"[-_./:=]", value), key=len)
+    if kind is _Kind.KEY:
+        return (len(value) >= 8 and _is_odd(value)) or len(longest) >= 24
+    is_uuid = _fits(r"[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4}", value)
+    return is_uuid or (len(longest) >= 10 and _is_odd(longest))
+
+
+def _named(text: str) -> Iterator[Span]:
+    done = 0
+    for found in _compiled(_NAME).finditer(text):
+        if found.start() < done or not (kind := _kind_of(_name_in(text, found))):
+            continue
+        start = found.end("link")
+        value = _value_at(text, start)
+        if rest := _rest_of_entry(text, found, kind, value):
+            yield rest
+            done = rest[1]
+        elif not _stands_in(value.text) and _is_given(text, found, kind, value):
+            yield (span := _value_at(text, start, len(text)).span)
+            done = span[1]
+
+
+def _name_in(text: str, found: re.Match[str]) -> str:
+    """Without the n of an escaped line break."""
+    return found["name"][text.endswith("\\", 0, found.start()) :]
+
+
+def _is_given(text: str, found: re.Match[str], kind: _Kind, value: _Value) -> bool:
+    name, link = _name_in(text, found), found["link"]
+    before = text[max(found.start() - 2, 0) : found.start()]
+    if before.endswith("$") or (before.endswith("/") and "=" not in link):
+        return False
+    if kind is _Kind.PERHAPS:
+        is_plain = name.lower() in ("pwd", "pass", "pw") or before.endswith(("?", "&"))
+        is_set = is_plain and link == "=" and not name.isupper() and _is_odd(value.text)
+        is_set |= name.lower() in ("pwd", "pass") and link == ":" and before.endswith(" ")
+        return is_set or (bool(link.strip()) and _looks_like(kind, value.text))
+    if name.startswith("-") and link.strip(" \\\"',") == "":
+        is_word = not value.is_quoted and _fits(_PROSE + "|flag|option|argument", value.text)
+        return not (value.text.startswith("-") or (is_word and value.text.isalpha()))
+    if link.strip(" `*|\\\"',(") == "":
+        is_sql = name.upper() == "PASSWORD" and link == " " and text[found.end("link")] == "'"
+        return is_sql or (_looks_like(kind, value.text) and not value.text.isdecimal())
+    if value.is_quoted:
+        is_closing = before.endswith(("'", '"', "`")) and link[0] not in "\\\"'`"
+        return not (is_closing and _fits(r"[\s),].*", value.text))
+    if link in ("=", ":-", ">") and (name.isupper() or name[0] == "-" or before[-1:] in "?&;"):
+        return not _fits(r"[a-z_.]+[(\[].*", value.text)
+    if _fits(_CODE, value.text) or (value.text.isidentifier() and _is_a_name(value.text)):
+        return False
+    if link in ("=", ">") or _looks_like(kind, value.text):
+        return True
+    is_last = _compiled(r"[.,)}]? *(?:$|[\"'`#，。]|\\n)|, ").match(text, value.span[1])
+    return bool(is_last) and len(value.text) >= 4 and not _fits(_PROSE, value.text)
+
+
+def _is_a_name(value: str) -> bool:
+    """As in `connect(password=db_password)`."""
+    return names_a_secret(value) and not _is_odd(value) and not value.lower().endswith("secret")
+
+
+def _rest_of_entry(text: str, found: re.Match[str], kind: _Kind, value: _Value) -> Span | None:
+    """YAML and INI need no quotes around several words, and YAML has blocks."""
+    line = text[max(found.start() - 40, 0) : found.start()].rpartition("\n")[2]
+    if kind < _Kind.KEY or line.strip(" \t+-") or found["link"].strip() not in (":", "="):
+        return None
+    if _fits(r"[|>][-+]?", value.text):
+        deeper = rf"\r?\n[ \t+-]{{{len(line) + 1},}}+"
+        block = re.compile(rf"{deeper}(.*+(?:{deeper}.*+)*+)").match(text, value.span[1])
+        return block.span(1) if block else None
+    if kind is _Kind.KEY or found["link"] == "=" or found["name"].istitle() or value.is_quoted:
+        return None
+    words = _compiled(r"[\w!@%^&*-]++(?: [\w!@%^&*-]++){1,7}(?= #|\r?$)").match(text, value.span[0])
+    is_text = not (_fits(_CODE, value.text) or _stands_in(value.text) or _is_a_name(value.text))
+    return words.span() if words and is_text else None
+
+
+_TOLD = (
+    r"(?i)(?:\b(?:(?P<password>pass(?:word|phrase|code)|pin)|token|secret|key|credentials?)\b"
+    r"[*`]{0,2}(?:(?: (?:for|of|on|to)(?: [^\s:]{1,40}){1,4}?)??"
+    r"(?: (?:is|was|are|to|as|be|(?:is|was|has been) (?:set|reset|changed) to)(?: now| still)?:?"
+    r"|(?<! is):) +)"
+    r"|(?:(?P<mima>密[码碼]|口令)|[密秘私][钥鑰]|金鑰|令牌|[凭憑][证證据據]|授权码"
+    r"|\b(?:token|key|secret|password)(?= ?[是为為就已改设設]))"
+    r"[*\"']{0,2} ?(?:[已就也还還都被经經]{0,3}"
+    r"(?:重置|修改|更新|更改|[设設][置定]?|[改换換])?[是为為成])?"
+    r" ?[:：=]?(?:\*\*(?= ))? *)"
+)
+
+
+def _told(text: str) -> Iterator[Span]:
+    """In a sentence: "the password is …", 密码是…"""
+    done = 0
+    for found in _compiled(_TOLD).finditer(text):
+        value = _value_at(text, found.end())
+        if found.start() < done or _stands_in(value.text):
+            continue
+        is_password = found["password"] or found["mima"] or found[0].lower().startswith("password")
+        is_bare_key = _fits(r"(?i)key:? *", found[0])
+        kind = _Kind.PASSWORD if is_password else _Kind.PERHAPS if is_bare_key else _Kind.KEY
+        is_said = is_password and _fits(r".*(?:is|was|now|to|[是为為成：]|[码碼]:)[: ]*", found[0])
+        is_last = _compiled(r"[.,;!]?(?: *$| and )|[.,;] | ?[，。；、]").match(text, value.span[1])
+        is_word = is_last and value.text.isalpha() and not _fits(_PROSE, value.text)
+        is_phrase = value.is_quoted and not _fits(_CODE, value.text)
+        if _looks_like(kind, value.text) or (is_said and (is_word or is_phrase)):
+            yield (span := _value_at(text, found.end(), len(text)).span)
+            done = span[1]
