@@ -15,6 +15,7 @@ from ipet_desktop.core.clock import Clock
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.paths import Paths
+from ipet_desktop.core.time_zone import follow_zone
 from ipet_desktop.cues import triggers
 from ipet_desktop.cues.actions import Outlets, perform
 from ipet_desktop.cues.claims import Claims
@@ -80,6 +81,11 @@ class Runner:
         self.loaded = fresh
         return fresh
 
+    def follow_file(self) -> None:
+        if self._version != self._file_version():
+            for problem in self.reload().problems:
+                log.warning("%s: %s", self.folder.rules, problem)
+
     @property
     def rules(self) -> list[Rule]:
         taken = {rule.name for rule in self.loaded.rules}
@@ -89,9 +95,7 @@ class Runner:
         """Poll until cancelled, following edits to the file. No round waits for the last one."""
         async with asyncio.TaskGroup() as rounds:
             while True:
-                if self._version != self._file_version():
-                    for problem in self.reload().problems:
-                        log.warning("%s: %s", self.folder.rules, problem)
+                self.follow_file()
                 rounds.create_task(self._logged_round())
                 tick = asyncio.Event()
                 timer = self._clock.call_later(self.poll_secs, tick.set)
@@ -108,6 +112,7 @@ class Runner:
 
     async def round(self) -> list[Event]:
         """Returns when its actions have ended. Rounds may overlap: a busy rule sits one out."""
+        follow_zone()
         entries, now = self._state.entries(), self._clock.now()
         by_source: defaultdict[Hashable, list[Rule]] = defaultdict(list)
         for rule in self.rules:
@@ -126,7 +131,7 @@ class Runner:
         finally:
             self._busy -= held
 
-    async def fire(self, name: str) -> Event:
+    async def fire(self, name: str, *, if_enabled: bool = False) -> Event:
         """Skips the condition and the cooldown."""
         rule = next((rule for rule in self.rules if rule.name == name.strip()), None)
         if rule is None:
@@ -134,6 +139,9 @@ class Runner:
                 raise IpetError(Code.INVALID_ARGUMENT, faults[0], _("Correct the rules file."))
             message = _('No cue is named "{name}".').format(name=name)
             raise IpetError(Code.NOT_FOUND, message, _("`ipet cue list` shows the names."))
+        if if_enabled and not rule.enabled:
+            message = _('The cue "{name}" is disabled.').format(name=rule.name)
+            raise IpetError(Code.FORBIDDEN, message, _("Enable it in the rules file."))
         now = self._clock.now()
         await self._claim(rule, None, {"last_triggered_secs": int(now)})
         return await self._act(rule, {"forced": True}, now, forced=True)

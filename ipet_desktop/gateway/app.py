@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import sqlite3
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -87,7 +88,9 @@ class Gateway:
         routed = Starlette(routes=self.routes, exception_handlers=handlers)
         routed.router.redirect_slashes = False
         self.door = Door(routed, self.accounts, config, clock, _OPEN_PATHS)
-        self.app = Guard(in_callers_language(self.door), admission or Admission(), refusal)
+        # The door checks the tokens.
+        admission = replace(admission or Admission(), accepts_token=lambda _token: True)
+        self.app = Guard(in_callers_language(self.door), admission, refusal)
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

@@ -21,7 +21,7 @@ from ipet_desktop.transport.mcp_replies import Context, tool_reply
 
 HEALTH_PATH = "/health"
 _MCP_PATHS = ("/mcp", "/")  # BIT's discovery tries the root
-_STATUS_OF: dict[str, int] = {Code.INVALID_ARGUMENT: 400, Code.NOT_FOUND: 404}
+_STATUS_OF: dict[str, int] = {Code.INVALID_ARGUMENT: 400, Code.FORBIDDEN: 403, Code.NOT_FOUND: 404}
 # What HOWCUEME's server calls these fields.
 _STATUS_NAMES = {
     "rules_count": "rules",
@@ -45,7 +45,7 @@ _TOOLS = [
     _reading_tool("list", "Each cue's trigger, action and last firing. Keys are hidden."),
     types.Tool(
         name="fire",
-        description="Run a cue's action now, skipping its trigger and cooldown. "
+        description="Run an enabled cue's action now, skipping its trigger and cooldown. "
         "`event.ok` tells whether the action succeeded.",
         input_schema={
             "type": "object",
@@ -113,6 +113,7 @@ async def _over_http(runner: Runner, params: dict[str, Any]) -> JSONResponse:
 
 
 async def _act(runner: Runner, action: object, params: dict[str, Any]) -> dict[str, Any]:
+    runner.follow_file()  # a rule may have been disabled since the last poll
     match action.strip().lower() if isinstance(action, str) else None:
         case "status":
             status = _renamed(runner.status(), _STATUS_NAMES)
@@ -122,7 +123,7 @@ async def _act(runner: Runner, action: object, params: dict[str, Any]) -> dict[s
         case "validate":
             return {"ok": True, "validate": _renamed(runner.validate(), _VALIDATE_NAMES)}
         case "fire":
-            return {"ok": True, "event": await runner.fire(_rule_name(params))}
+            return {"ok": True, "event": await runner.fire(_rule_name(params), if_enabled=True)}
     raise IpetError(
         Code.INVALID_ARGUMENT,
         _("The action is missing or unknown."),

@@ -1,5 +1,6 @@
-"""What stands before each of iPet's HTTP servers: Host, Origin, token and size checks."""
+"""What stands before each of iPet's HTTP servers: Host, Origin, caller and size checks."""
 
+import asyncio
 import hashlib
 import hmac
 import ipaddress
@@ -14,6 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ipet_desktop.client import line_too_long
 from ipet_desktop.core.i18n import _
+from ipet_desktop.system.tcp_peers import is_own
 
 LARGEST_BODY = 8 * 1024 * 1024
 
@@ -26,8 +28,8 @@ class Admission:
 
     host_names: Collection[str] = ()
     any_address: bool = False  # only a name can be rebound, so a bare address is safe as a Host
-    accepts_token: Callable[[str], bool] | None = None  # None asks for no token
-    open_paths: Collection[str] = ()  # these need no token
+    accepts_token: Callable[[str], bool] | None = None  # None admits only this user's processes
+    open_paths: Collection[str] = ()  # anyone may call these
 
 
 def only_token(secret: str) -> Callable[[str], bool]:
@@ -56,10 +58,10 @@ class Guard:
         self._names = {"localhost", *(name.strip().lower() for name in admission.host_names)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refused = None if scope["type"] == "lifespan" else self._refusal_of(scope)
+        refused = None if scope["type"] == "lifespan" else await self._refusal_of(scope)
         await (refused or self._app)(scope, receive, send)
 
-    def _refusal_of(self, scope: Scope) -> JSONResponse | None:
+    async def _refusal_of(self, scope: Scope) -> JSONResponse | None:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
         if not self._answers_to(host):
@@ -72,9 +74,17 @@ class Guard:
         length = headers.get("content-length", "")
         if length.isdecimal() and int(length) > LARGEST_BODY:
             return self._refuse(413, line_too_long().message, None)
-        accepts = self._admission.accepts_token
-        is_open = scope["path"] in self._admission.open_paths
-        if accepts and not (is_open or accepts(bearer_token(headers))):
+        if scope["path"] in self._admission.open_paths:
+            return None
+        if (accepts := self._admission.accepts_token) is None:
+            ends = scope.get("client"), scope.get("server")
+            if not (ends[0] and ends[1] and await asyncio.to_thread(is_own, ends[0], ends[1])):
+                reason = _(
+                    "This server has no token, so it serves only the user who started it. "
+                    "To let others in, start it with a token."
+                )
+                return self._refuse(403, reason, None)
+        elif not accepts(bearer_token(headers)):
             reason = _("Send this server's token as `Authorization: Bearer TOKEN`.")
             return self._refuse(401, reason, {"WWW-Authenticate": "Bearer"})
         return None

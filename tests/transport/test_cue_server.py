@@ -11,6 +11,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import httpx2
@@ -24,6 +25,7 @@ from rig.processes import end, spawn
 from rig.waiting import wait_until
 
 from ipet_desktop.cli.main import ipet
+from ipet_desktop.system import tcp_peers
 from ipet_desktop.transport.http_guard import LARGEST_BODY
 from ipet_desktop.transport.http_server import Endpoint
 
@@ -269,3 +271,66 @@ def test_off_loopback_it_needs_a_token(monkeypatch):
     result = CliRunner().invoke(ipet, ["cue", "serve", "--host", "0.0.0.0", "--port", "0"])
     assert result.exit_code != 0
     assert "needs a token" in result.stderr
+
+
+# Becomes the user first, since a socket belongs to whoever makes it.
+AS_USER = """
+import encodings.idna, http.client, os, sys
+uid, port, path, body = sys.argv[1:]
+os.setuid(int(uid))
+connection = http.client.HTTPConnection("127.0.0.1", int(port))
+connection.request("POST" if body else "GET", path, body)
+reply = connection.getresponse()
+print(reply.status, reply.read().decode())
+"""
+OTHER_UID = 54321
+as_root = pytest.mark.skipif(
+    sys.platform == "win32" or os.geteuid() != 0, reason="needs root, to become a second user"
+)
+
+
+@pytest.fixture(scope="module")
+def tokenless(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("tokenless")) as served:
+        yield served
+
+
+@as_root
+def test_without_a_token_only_the_owner_is_served(tokenless):
+    def call(uid, path, body=""):
+        port = tokenless.url.rpartition(":")[2]
+        command = (sys.executable, "-Sc", AS_USER, str(uid), port, path, body)
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    fire = json.dumps({"action": "fire", "rule": "问候"})
+    for request in (("/invoke", fire), ("/rules",), ("/mcp", "{}"), ("/", "{}")):
+        assert re.match("403 .*only the user who started it", call(OTHER_UID, *request))
+    assert '"forced": true' not in tokenless.printed("out")
+    assert call(OTHER_UID, "/health").startswith("200")
+    assert re.match("200 .*42", call(0, "/invoke", fire))
+
+
+def test_a_rule_stops_firing_as_soon_as_it_is_disabled(tokenless):
+    assert tokenless.invoke(action="fire", rule="hourly").json()["event"]["ok"]
+    rules = tokenless.folder / "rules.toml"
+    disabled = rules.read_text("utf-8").replace('"hourly"', '"hourly"\nenabled = false')
+    rules.write_text(disabled, "utf-8")
+    refused = tokenless.invoke(action="fire", rule="hourly")
+    assert (refused.status_code, "disabled" in refused.json()["error"]) == (403, True)
+
+
+@as_root
+@pytest.mark.parametrize("platform", ["linux", "darwin", "win32"])
+def test_each_systems_way_tells_whose_a_connection_is(platform, monkeypatch):
+    monkeypatch.setattr(tcp_peers, "sys", SimpleNamespace(platform=platform))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = listener.getsockname()
+        command = (sys.executable, "-Sc", AS_USER, str(OTHER_UID), str(address[1]), "/", "")
+        other = spawn(*command, env=dict(os.environ), stderr=subprocess.DEVNULL)
+        accepted, peer = listener.accept()
+        with accepted:
+            assert not tcp_peers.is_own(peer, address)
+            end(other)
+            assert not tcp_peers.is_own(peer, address)  # Linux now lists it as root's
+        with socket.create_connection(address) as own:
+            assert tcp_peers.is_own(own.getsockname(), address)
