@@ -32,6 +32,7 @@ from ipet_desktop.core.errands import Errands
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.core.registry import Access, Registry
 from ipet_desktop.core.storage import obstacle_to_saving
+from ipet_desktop.core.time_zone import zone_file
 from ipet_desktop.cues.service import Cues
 from ipet_desktop.hosts.agents import Agents
 from ipet_desktop.packs.worn import icon_of
@@ -137,6 +138,8 @@ class Services:
             running.enter_context(watching(self._paths.config, self._config.reload))
             running.enter_context(watching(self._paths.rules, self._protection.check))
             running.enter_context(watching(self._paths.login, lambda: self._move_home(audience)))
+            if zone := zone_file():
+                running.enter_context(watching(zone, self._follow_zone))
             builtin = BuiltinAgent(self._paths, self.registry, self._gateway_seat)
             await running.enter_async_context(builtin.running())
             await running.enter_async_context(self._cues.running())
@@ -167,6 +170,13 @@ class Services:
         else:
             watches.start(audience)
         for page in ("gateway", "watches", "tasks"):
+            self._stage.send(PageChanged(page))
+
+    def _follow_zone(self) -> None:
+        self.inbox.refresh()
+        if not self._paths.login.exists():
+            self.registry.part(Watches).runner.follow_zone()
+        for page in ("inbox", "watches", "cues", "tasks"):  # they show times
             self._stage.send(PageChanged(page))
 
     def _gateway_seat(self) -> tuple[Link, Offer] | None:

@@ -8,6 +8,7 @@ from ipet_desktop.attention.situation import Situation, assess
 from ipet_desktop.core.clock import Clock
 from ipet_desktop.core.config import Config
 from ipet_desktop.core.storage import if_the_disk_allows
+from ipet_desktop.core.time_zone import follow_zone
 from ipet_desktop.system.presence import Reading
 
 _LEAST_CLOCK_CHANGE_SECS = 5
@@ -31,6 +32,7 @@ class Surroundings:
         self._dnd_until = float(row[0]) if row else 0.0
 
     def now(self) -> Situation:
+        follow_zone()  # for quiet hours
         return assess(
             self._sense(), self.config.settings, self._dnd_until, self.clock.now(), self.absences
         )

@@ -23,10 +23,10 @@ class _Trigger(BaseTrigger):  # type: ignore[misc]
 
 
 class Jobs(BaseScheduler):  # type: ignore[misc]
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: Clock, on_wake: Callable[[], object]) -> None:
         inline = {"default": DebugExecutor()}  # runs a job on the event loop itself
         super().__init__(timezone=UTC, executors=inline, job_defaults={"misfire_grace_time": None})
-        self._clock = clock
+        self._clock, self._on_wake = clock, on_wake
         self._timer: Timer | None = None
         self._slept_at = clock.now()
         self.start()
@@ -68,6 +68,7 @@ class Jobs(BaseScheduler):  # type: ignore[misc]
             self._timer = self._clock.call_later(min(secs, _LONGEST_SLEEP_SECS), self._wake)
 
     def _wake(self) -> None:
+        self._on_wake()
         now = self._clock.now()
         if now < self._slept_at:  # the clock was set back
             for job in self.get_jobs():

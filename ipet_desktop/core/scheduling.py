@@ -1,6 +1,8 @@
 """When things are due. What was missed during sleep, or while iPet was closed, runs once."""
 
-from collections.abc import Callable
+import contextlib
+import functools
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING
@@ -8,6 +10,7 @@ from typing import TYPE_CHECKING
 from ipet_desktop.core.clock import Clock
 from ipet_desktop.core.i18n import N_, _
 from ipet_desktop.core.text import one_line
+from ipet_desktop.core.time_zone import follow_zone, zone_file
 
 if TYPE_CHECKING:
     from ipet_desktop.core.jobs import Jobs
@@ -63,9 +66,11 @@ class Every:
 
 def zone_name() -> str:
     """This machine's, for a gateway that stands elsewhere. Empty if it has no name."""
-    from tzlocal import get_localzone_name
+    from tzlocal import get_localzone_name, reload_localzone
 
+    follow_zone()
     try:
+        reload_localzone()
         return get_localzone_name() or ""
     except (KeyError, ValueError, OSError):
         return ""
@@ -74,22 +79,33 @@ def zone_name() -> str:
 def _time_zone(name: str) -> tzinfo | None:
     from zoneinfo import ZoneInfo
 
-    from tzlocal import get_localzone
-
     try:
-        return ZoneInfo(name) if name else get_localzone()
+        return ZoneInfo(name) if name else _own_zone(follow_zone())
     except (KeyError, ValueError, OSError):
-        if not name:  # such as TZ=CST-8, which gives an offset and names no place
-            return datetime.now().astimezone().tzinfo
         message = _("is in an unknown time zone, {zone}; use a name such as Asia/Shanghai")
         raise ValueError(message.format(zone=one_line(name, 60))) from None
+
+
+@functools.lru_cache(maxsize=1)
+def _own_zone(_stamp: Hashable) -> tzinfo | None:
+    from zoneinfo import ZoneInfo
+
+    from tzlocal import reload_localzone
+
+    with contextlib.suppress(KeyError, ValueError, OSError):
+        if file := zone_file():
+            with file.open("rb") as rules:
+                return ZoneInfo.from_file(rules)
+        return reload_localzone()
+    return datetime.now().astimezone().tzinfo  # TZ=CST-8 gives an offset and names no place
 
 
 class Scheduler:
     """A job's `run` must return at once: it starts a task for whatever takes time."""
 
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
+    def __init__(self, clock: Clock, on_wake: Callable[[], object] = lambda: None) -> None:
+        """`on_wake` runs before each look for what is due: with any job, once a minute or more."""
+        self._clock, self._on_wake = clock, on_wake
         self._jobs: Jobs | None = None  # APScheduler is loaded with the first one
 
     def put(
@@ -98,7 +114,7 @@ class Scheduler:
         """Replaces the job of that key. `due` is its first run, if not the schedule's next."""
         from ipet_desktop.core.jobs import Jobs
 
-        self._jobs = self._jobs or Jobs(self._clock)
+        self._jobs = self._jobs or Jobs(self._clock, self._on_wake)
         due = schedule.next_after(self._clock.now()) if due is None else due
         self._jobs.put(key, schedule.next_after, run, due)
 

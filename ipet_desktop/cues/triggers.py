@@ -2,6 +2,7 @@
 
 import functools
 import os
+import time
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -81,11 +82,20 @@ def decide(rule: Rule, seen: Seen, entry: Entry, now: float) -> Decision:
 def _decide_cron(when: OnCron, entry: Entry, now: float) -> Decision:
     schedule, due = f"{when.expr} {when.timezone}".strip(), entry.get("cron_due_secs", 0)
     known = entry.get("cron") == schedule
-    if known and now < due:
+    offset = _utc_offset(when, due)
+    if known and now < due and entry.get("cron_utc_offset", offset) == offset:
         return Decision(False, {}, {})
     following = int(Cron.parse(when.expr, when.timezone).next_after(now))
     seen = {"expr": when.expr, "due_secs": due}
-    return Decision(known, seen, {"cron": schedule, "cron_due_secs": following})
+    changes = {"cron_due_secs": following, "cron_utc_offset": _utc_offset(when, following)}
+    return Decision(known and now >= due, seen, {"cron": schedule, **changes})
+
+
+def _utc_offset(when: OnCron, unix_time: int) -> int | None:
+    """For one moment, it differs only once the machine is in another time zone."""
+    with suppress(OverflowError, OSError):  # a state file may hold any number
+        return None if when.timezone else time.localtime(unix_time).tm_gmtoff
+    return None
 
 
 def _local(unix_time: int) -> str:

@@ -3,8 +3,9 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import AsyncIterator
-from functools import partial
+from collections.abc import AsyncIterator, Hashable
+from dataclasses import replace
+from functools import cache, partial
 from typing import TYPE_CHECKING, Protocol
 from weakref import WeakValueDictionary
 
@@ -14,6 +15,7 @@ from ipet_desktop.core.errands import Errands
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.scheduling import Cron, Scheduler
+from ipet_desktop.core.time_zone import follow_zone
 from ipet_desktop.watches.documents import SourceError
 from ipet_desktop.watches.records import Event, Outcome, Report, Status, Watch
 from ipet_desktop.watches.spec import Look, Request, Spec, without_logins
@@ -28,6 +30,7 @@ log = logging.getLogger(__name__)
 
 CALL_SECS = 120  # for whatever a caller waits on
 _AT_ONCE = 32  # scheduled runs
+_SOON_SECS = 120  # a run this near may be an early retry, which no zone moves
 _TURN_SECS = 1  # after which a slow run goes on, but gives its place to the next
 
 
@@ -56,7 +59,8 @@ class Runner:
         self.store, self.terms = store, terms or Terms()
         self._config, self._clock = config, clock
         self._audience: Audience | None = None
-        self._scheduler = Scheduler(clock)
+        self._scheduler = Scheduler(clock, self.follow_zone)
+        self._zone: Hashable = object()  # it may have changed while iPet was closed
         self._errands = Errands()
         self._reader: Reader | None = None
         self._places, self._under_way = Places(_AT_ONCE), Lines(self.terms.runs_under_way)
@@ -72,6 +76,18 @@ class Runner:
         self._audience = audience
         for watch in self.store.active():
             self._follow(watch)
+
+    def follow_zone(self) -> None:
+        """Moves the runs that go by this machine's hours, if its time zone has changed."""
+        if (zone := follow_zone()) == self._zone:
+            return
+        self._zone, soon = zone, self._clock.now() + _SOON_SECS
+        next_run = cache(lambda cron: Cron(cron).next_after(self._clock.now()))
+        for watch in self.store.active():
+            if not watch.spec.timezone and (watch.next_run or 0) > soon:
+                due = next_run(watch.spec.cron)
+                if due != watch.next_run and self.store.set_next_run(watch, due):
+                    self._follow(replace(watch, next_run=due))
 
     async def close(self) -> None:
         self._scheduler.close()
