@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ipet_desktop.attention.absence import Absence
 from ipet_desktop.core.errors import Code, IpetError
-from ipet_desktop.core.files import replace_text
+from ipet_desktop.core.files import content_of, create_text, replace_bytes, replace_text
 from ipet_desktop.core.i18n import _, current_language
 from ipet_desktop.core.paths import RESOURCES, Paths
 from ipet_desktop.core.vocabulary import Level, Preference, ProgressMode
@@ -97,20 +97,17 @@ def read_rules(paths: Paths) -> tuple[str, bool]:
 
 def ensure_rules(paths: Paths) -> None:
     with contextlib.suppress(OSError):  # with no file, the template itself is in force
-        if not paths.rules.exists():
-            replace_text(paths.rules, _template())
+        create_text(paths.rules, _template())
 
 
 def reset_rules(paths: Paths) -> Path | None:
     """Returns where the person's own rules were kept, if they had any."""
-    template, backup = _template(), None
-    if paths.rules.is_file() and paths.rules.read_bytes().splitlines() != (
-        template.encode().splitlines()
-    ):
+    template, backup, own = _template(), None, content_of(paths.rules)
+    if own is not None and own.splitlines() != template.encode().splitlines():
         names = (paths.rules.with_name(f"rules.backup-{count}.md") for count in itertools.count(1))
         backup = next(name for name in names if not name.exists())
-        backup.write_bytes(paths.rules.read_bytes())
-    replace_text(paths.rules, template)
+        replace_bytes(backup, own, seen=None)
+    replace_text(paths.rules, template, seen=own)
     return backup
 
 

@@ -18,7 +18,7 @@ from ipet_desktop.cli.output import (
 from ipet_desktop.control.setting_checks import usable
 from ipet_desktop.core.config import Config, known_key, redacted, setting_fields
 from ipet_desktop.core.errors import Code, IpetError
-from ipet_desktop.core.files import replace_text
+from ipet_desktop.core.files import create_text
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.paths import Paths
 
@@ -81,9 +81,7 @@ def edit() -> None:
     paths = Paths.from_environment()
     if not paths.config.exists():
         paths.create()
-        replace_text(
-            paths.config, _("# iPet's settings. `ipet config list` shows them all.") + "\n"
-        )
+        create_text(paths.config, _("# iPet's settings. `ipet config list` shows them all.") + "\n")
     open_in_editor(paths.config)
     tell_app()
     if problem := Config(paths).problem:

@@ -51,7 +51,7 @@ class Change:
             with self.path.open("xb") as file:
                 file.write(self.after.encode())
         else:
-            replace_text(self.path, self.after)
+            replace_text(self.path, self.after, seen=self.before.encode())
 
 
 def _content(path: Path) -> str | None:

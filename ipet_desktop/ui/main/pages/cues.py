@@ -4,6 +4,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
 from ipet_desktop.core.errors import Code, IpetError
+from ipet_desktop.core.files import create_text
 from ipet_desktop.core.i18n import N_, _
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.ui.kit.blocks import Tone
@@ -73,9 +74,8 @@ class CuesPage(ListPage):
         path = Paths.from_environment().cues
         hint = _("Open {path} in a text editor.").format(path=path)
         try:
-            if not path.exists():
-                advice = _("iPet reads this file when you save it. Remove the # signs to try this:")
-                path.write_text(f"# {advice}\n{_EXAMPLE}", "utf-8")
+            advice = _("iPet reads this file when you save it. Remove the # signs to try this:")
+            create_text(path, f"# {advice}\n{_EXAMPLE}")
         except OSError as error:
             self.show_failure(IpetError(Code.INTERNAL, str(error), hint))
             return
