@@ -12,7 +12,7 @@ from ipet_desktop.core.database import LOCAL_USER
 from ipet_desktop.cues import capabilities as cues
 from ipet_desktop.hosts import capabilities as hosts
 from ipet_desktop.memory import capabilities as memory
-from ipet_desktop.memory.store import Memory
+from ipet_desktop.memory.worker import MemoryWorker
 from ipet_desktop.roles import capabilities as roles
 from ipet_desktop.store import capabilities as store
 from ipet_desktop.talk import messages, questions
@@ -50,7 +50,7 @@ TOOLS = tuple(found for found in CAPABILITIES if found.is_tool)
 def home_parts(database: sqlite3.Connection, config: Config, clock: Clock) -> list[object]:
     return [
         config,
-        Memory(database, LOCAL_USER, clock),
+        MemoryWorker(database, LOCAL_USER, clock),
         InboxStore(database),
         Taste(database, clock),
         watches.Watches(Runner(WatchStore(database), config, clock), LOCAL_USER),

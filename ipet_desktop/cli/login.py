@@ -144,6 +144,7 @@ def _standing(account: Account) -> str:
 
 def _import(paths: Paths, account: Account, wanted: bool | None) -> "Moved | None":
     from ipet_desktop.core.database import open_database
+    from ipet_desktop.memory.wording import conflict_words
     from ipet_desktop.uplink.moving import Belongings
 
     with contextlib.closing(open_database(paths.database)) as database:
@@ -157,10 +158,11 @@ def _import(paths: Paths, account: Account, wanted: bool | None) -> "Moved | Non
             raise IpetError(error.code, error.message, f"{error.hint} {hint}") from None
         local.note_offer(account)
     report = _(
-        "Imported memory entries: {memory}. Watches: {watches}. "
-        "Already there, or newer there: {already_there}."
+        "Imported memory entries: {memory}. Watches: {watches}. Already there: {already_there}."
     )
     _tell(report.format(**asdict(moved)))
+    for conflict in moved.conflicts:
+        _tell(conflict_words(conflict))
     for watch in moved.refused:
         _tell(_("“{title}” was not imported, and does not run: {reason}").format(**watch))
     return moved

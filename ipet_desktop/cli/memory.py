@@ -44,6 +44,8 @@ def remember(key: str, value: str, namespace: str | None, tags: str | None) -> N
     )
     if not printed_as_json(result):
         print_text(_("Remembered “{key}” in “{namespace}”.").format(**result))
+        if replaced := result.get("replaced"):
+            print_text(f"{replaced['message']}\n  {one_line(replaced['value'], 400)}")
 
 
 @click.command(help=_("Search the notes, newest first."))
@@ -106,13 +108,14 @@ def export(file: Path, namespace: str | None, force: bool) -> None:
     _transfer(lambda home: export_to(home, file, (namespace or "").strip() or None))
 
 
-@memory.command("import", help=_("Add the notes of an exported file. The newer entry wins."))
+@memory.command("import", help=_("Add the notes of an exported file. None of yours is lost."))
 @click.argument("file", type=click.Path(path_type=Path))
+@click.option("--replace", is_flag=True, help=_("Where a key is taken, keep only the file's note."))
 @json_option
-def import_(file: Path) -> None:
+def import_(file: Path, replace: bool) -> None:
     from ipet_desktop.uplink.memory_home import import_from
 
-    _transfer(lambda home: import_from(home, file))
+    _transfer(lambda home: import_from(home, file, replace))
 
 
 def _transfer(work: Callable[["Home"], Awaitable[dict[str, object]]]) -> None:
@@ -129,10 +132,10 @@ def _at_home(work: Callable[["Home"], Awaitable[T]], refusal: str) -> T:
 
     from ipet_desktop.core.clock import Clock
     from ipet_desktop.core.database import LOCAL_USER, open_database
-    from ipet_desktop.memory.store import Memory
+    from ipet_desktop.memory.worker import MemoryWorker
     from ipet_desktop.uplink.memory_home import memory_home
 
-    async def run(local: Memory) -> T:
+    async def run(local: MemoryWorker) -> T:
         async with memory_home(paths, local) as home:
             return await work(home)
 
@@ -140,4 +143,4 @@ def _at_home(work: Callable[["Home"], Awaitable[T]], refusal: str) -> T:
         raise IpetError(Code.FORBIDDEN, refusal)
     paths = Paths.from_environment()
     with contextlib.closing(open_database(paths.database)) as database:
-        return asyncio.run(run(Memory(database, LOCAL_USER, Clock())))
+        return asyncio.run(run(MemoryWorker(database, LOCAL_USER, Clock())))

@@ -51,7 +51,8 @@ def _copy_memories(old: sqlite3.Connection, memory: Memory) -> int:
             entry = entry_from(row)
         except (sqlite3.DatabaseError, ValueError, TypeError, OverflowError, OSError):
             continue
-        copied += memory.adopt(entry)
+        memory.adopt(entry, replace=True)
+        copied += 1
     return copied
 
 

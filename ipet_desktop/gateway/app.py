@@ -41,7 +41,7 @@ from ipet_desktop.gateway.task_news import DeviceAudience
 from ipet_desktop.gateway.watches.service import WatchService
 from ipet_desktop.gateway.web import error_response, refusal
 from ipet_desktop.gateway.workers import Workers
-from ipet_desktop.memory.store import Memory
+from ipet_desktop.memory.worker import MemoryWorker
 from ipet_desktop.tasks.capabilities import Tasks
 from ipet_desktop.tasks.dispatcher import Dispatcher
 from ipet_desktop.tasks.store import TaskStore
@@ -124,8 +124,9 @@ class Gateway:
         with logged_call(principal, find_capability(name, OFFERED).name):
             return await registry.call(name, values, caller)
 
-    def _memory(self, user_id: str) -> Memory:
-        return Memory(self.database, user_id, self.clock, self.config.settings.gateway.memory_mb)
+    def _memory(self, user_id: str) -> MemoryWorker:
+        most_mb = self.config.settings.gateway.memory_mb
+        return MemoryWorker(self.database, user_id, self.clock, most_mb)
 
     async def _forward(
         self, principal: Principal, found: Capability, values: dict[str, Any], caller: Caller
@@ -143,13 +144,14 @@ class Gateway:
                     self.door.turn_out_revoked()
                     remaining = {user.id for user in self.accounts.users()}
                     for user_id in user_ids - remaining:
-                        self._forget(user_id)
+                        await self._forget(user_id)
                     seen, user_ids = revision, remaining
             await asyncio.sleep(_ACCOUNTS_EVERY_SECS)
 
-    def _forget(self, user_id: str) -> None:
+    async def _forget(self, user_id: str) -> None:
         self.hub.drop_revoked(user_id)
-        self.accounts.remove_user(user_id)  # what their last requests wrote
+        await self._memory(user_id).clear(None)  # what their last requests wrote
+        self.accounts.remove_user(user_id)
 
 
 async def _failure(request: Request, error: Exception) -> Response:

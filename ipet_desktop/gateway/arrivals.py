@@ -12,7 +12,7 @@ from starlette.routing import Route
 from ipet_desktop.core.validation import Model, Name, Text, validate
 from ipet_desktop.gateway.web import json_body, principal_of
 from ipet_desktop.memory.archive import Incoming
-from ipet_desktop.memory.store import Memory
+from ipet_desktop.memory.worker import MemoryWorker
 from ipet_desktop.uplink.moving import BATCH_ENTRIES
 from ipet_desktop.watches.runner import Runner
 from ipet_desktop.watches.spec import Spec
@@ -20,6 +20,7 @@ from ipet_desktop.watches.spec import Spec
 
 class _Entries(Model):
     entries: list[Incoming] = Field(max_length=BATCH_ENTRIES)
+    replace: bool = False
 
 
 class _Watch(Model):
@@ -30,7 +31,7 @@ class _Watch(Model):
 
 
 class Arrivals:
-    def __init__(self, memory_of: Callable[[str], Memory], watches: Runner) -> None:
+    def __init__(self, memory_of: Callable[[str], MemoryWorker], watches: Runner) -> None:
         self._memory_of, self._watches = memory_of, watches
         self.routes = [
             Route("/v1/import/memory", self._take_memory, methods=["POST"]),
@@ -39,8 +40,9 @@ class Arrivals:
 
     async def _take_memory(self, request: Request) -> JSONResponse:
         memory = self._memory_of(principal_of(request).user_id)
-        entries = validate(_Entries, await json_body(request)).entries
-        return JSONResponse({"added": sum(memory.adopt(each.entry()) for each in entries)})
+        body = validate(_Entries, await json_body(request))
+        imported = await memory.adopt([each.entry() for each in body.entries], body.replace)
+        return JSONResponse(imported.model_dump())
 
     async def _take_watch(self, request: Request) -> JSONResponse:
         user_id, watch = principal_of(request).user_id, validate(_Watch, await json_body(request))

@@ -10,6 +10,7 @@ from starlette.routing import Route
 from ipet_desktop.core.validation import Model, Name, validate
 from ipet_desktop.gateway.web import device_of, json_body, principal_of
 from ipet_desktop.memory.store import Memory
+from ipet_desktop.memory.worker import MemoryWorker
 
 
 class _Named(Model):
@@ -25,19 +26,21 @@ class _Clearing(Model):
     namespace: Name
 
 
-def memory_routes(memory_of: Callable[[str], Memory]) -> list[Route]:
+def memory_routes(memory_of: Callable[[str], MemoryWorker]) -> list[Route]:
     async def namespaces(request: Request) -> JSONResponse:
-        return JSONResponse({"counts": memory_of(principal_of(request).user_id).namespaces()})
+        memory = memory_of(principal_of(request).user_id)
+        return JSONResponse({"counts": await memory.read(Memory.namespaces)})
 
     async def find(request: Request) -> JSONResponse:
         memory = memory_of(principal_of(request).user_id)
         named = validate(_Named, await json_body(request))
-        entry = memory.find(named.namespace, named.key)
+        entry = await memory.read(lambda store: store.find(named.namespace, named.key))
         return JSONResponse({"entry": entry and entry.model_dump(mode="json")})
 
     async def export(request: Request) -> JSONResponse:
         memory = memory_of(principal_of(request).user_id)
-        entries, last = memory.page(validate(_Place, await json_body(request)).after)
+        after = validate(_Place, await json_body(request)).after
+        entries, last = await memory.read(lambda store: store.page(after))
         return JSONResponse({"items": [e.model_dump(mode="json") for e in entries], "last": last})
 
     async def clear(request: Request) -> JSONResponse:

@@ -1,12 +1,13 @@
 """Memory as a JSON file, in the shape that `ipet recall --json` prints."""
 
+import io
 import json
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, AwareDatetime, Field
+from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field
 
 from ipet_desktop.core import limits
 from ipet_desktop.core.errors import Code, IpetError
@@ -17,7 +18,7 @@ from ipet_desktop.memory.capabilities import RememberArguments
 from ipet_desktop.memory.store import Entry
 
 _EARLIEST, _LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(3000, 1, 1, tzinfo=UTC)
-_MOST_MB = 256
+_CHUNK_CHARS = 1 << 20
 
 
 def _in_our_era(moment: datetime) -> datetime:
@@ -28,6 +29,8 @@ def _in_our_era(moment: datetime) -> datetime:
 
 class Incoming(RememberArguments):
     """An entry from a file or another home, held to the limits of one that is written here."""
+
+    model_config = ConfigDict(extra="ignore")  # a newer iPet, or another program, may write more
 
     agent: str = Field("iPet", max_length=limits.NAME_CHARS)
     updated_at: Annotated[AwareDatetime, AfterValidator(_in_our_era)] = Field(
@@ -71,12 +74,10 @@ def read_archive(path: Path) -> list[Entry]:
 def _items(path: Path) -> list[object]:
     hint = _("Choose a file that was exported from iPet's memory.")
     try:
-        with path.open("rb") as file:
-            content = file.read((_MOST_MB << 20) + 1)
-        if len(content) > _MOST_MB << 20:
-            message = _("{file} is larger than {limit} MB.").format(file=path.name, limit=_MOST_MB)
-            raise IpetError(Code.TOO_LARGE, message, hint)
-        found = json.loads(content)
+        found = json.loads(_text_of(path), object_hook=_tidied)
+    except MemoryError:
+        message = _("{file} does not fit in this computer's memory.").format(file=path.name)
+        raise IpetError(Code.TOO_LARGE, message, hint) from None
     except OSError as error:
         message = _("{file} could not be read: {reason}").format(file=path, reason=error.strerror)
         raise IpetError(Code.NOT_FOUND, message, hint) from None
@@ -91,3 +92,18 @@ def _items(path: Path) -> list[object]:
         message = _("{file} holds no list of memory entries.").format(file=path.name)
         raise IpetError(Code.INVALID_ARGUMENT, message, hint)
     return items
+
+
+def _text_of(path: Path) -> str:
+    """An export has no limit, so neither has this. What is plainly no JSON is not read on."""
+    with path.open("rb") as file:
+        text = io.TextIOWrapper(file, json.detect_encoding(file.peek()), newline="")
+        chunks = [text.read(_CHUNK_CHARS)]
+        if chunks[0].lstrip()[:1] in ("{", "[", ""):
+            chunks += iter(lambda: text.read(_CHUNK_CHARS), "")
+    return "".join(chunks)
+
+
+def _tidied(fields: dict[str, object]) -> dict[str, object]:
+    """Being Python, it also lets other threads run while a large file is parsed."""
+    return {name.strip().lower(): value for name, value in fields.items() if value is not None}

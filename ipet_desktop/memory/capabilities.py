@@ -1,5 +1,6 @@
 """What agents can do with shared memory."""
 
+from datetime import datetime
 from typing import Annotated
 
 from pydantic import AfterValidator, Field, StringConstraints
@@ -14,7 +15,8 @@ from ipet_desktop.core.i18n import N_, _, ngettext
 from ipet_desktop.core.paging import first_page
 from ipet_desktop.core.registry import Caller, Impact, Runs, capability
 from ipet_desktop.core.validation import Model, Name
-from ipet_desktop.memory.store import Entry, Memory
+from ipet_desktop.memory.store import Entry
+from ipet_desktop.memory.worker import MemoryWorker
 
 DEFAULT_NAMESPACE = "default"
 _NAMESPACE_HELP = "Such as preference, project:<name> or agent:<host>."
@@ -34,9 +36,17 @@ class RememberArguments(Model):
     tags: list[Name] = Field([], max_length=32, description="More words to find it by.")
 
 
+class Replaced(Model):
+    agent: str
+    updated_at: datetime
+    value: str  # its start, if it is long
+    message: str
+
+
 class Remembered(Model):
     namespace: str
     key: str
+    replaced: Replaced | None  # another agent's entry
 
 
 @capability(
@@ -44,11 +54,21 @@ class Remembered(Model):
     runs=Runs.HOME,
 )
 async def memory_remember(
-    args: RememberArguments, caller: Caller, memory: Memory, stage: Stage | None
+    args: RememberArguments, caller: Caller, memory: MemoryWorker, stage: Stage | None
 ) -> Remembered:
-    memory.remember(args.namespace, args.key, args.value, args.tags, caller.agent)
+    before = await memory.write(
+        lambda store: store.remember(args.namespace, args.key, args.value, args.tags, caller.agent)
+    )
     _tell_the_window(stage)
-    return Remembered(namespace=args.namespace, key=args.key)
+    replaced = _replaced(before) if before and before.agent != caller.agent else None
+    return Remembered(namespace=args.namespace, key=args.key, replaced=replaced)
+
+
+def _replaced(entry: Entry) -> Replaced:
+    """With the old words, so that the writer can put back what still holds."""
+    value = entry.value[: limits.TEXT_CHARS] + ("…" if len(entry.value) > limits.TEXT_CHARS else "")
+    message = _("This replaced a note by {agent}.").format(agent=entry.agent)
+    return Replaced(agent=entry.agent, updated_at=entry.updated_at, value=value, message=message)
 
 
 class RecallArguments(Model):
@@ -69,8 +89,12 @@ class Recalled(Model):
     runs=Runs.HOME,
     impact=Impact.READS,
 )
-async def memory_recall(args: RecallArguments, memory: Memory) -> Recalled:
-    items, more = first_page(memory.recall(args.query, args.namespace, args.limit + 1), args.limit)
+async def memory_recall(args: RecallArguments, memory: MemoryWorker) -> Recalled:
+    items, more = await memory.read(
+        lambda store: first_page(
+            store.recall(args.query, args.namespace, args.limit + 1), args.limit
+        )
+    )
     return Recalled(items=items, more=more)
 
 
@@ -91,17 +115,18 @@ class Forgotten(Model):
 async def memory_forget(
     args: ForgetArguments,
     caller: Caller,
-    memory: Memory,
+    memory: MemoryWorker,
     inbox: Inbox | None,
     far: FarPerson | None,
     stage: Stage | None,
 ) -> Forgotten:
     if args.key is not None:
-        forgotten = _forget_entry(args.key, args.namespace or DEFAULT_NAMESPACE, memory)
+        forgotten = await _forget_entry(args.key, args.namespace or DEFAULT_NAMESPACE, memory)
     elif args.namespace is None:
         raise IpetError(Code.INVALID_ARGUMENT, _("Give a key, a namespace or both."), field="key")
     else:
-        await require_click(args.namespace, memory.count(args.namespace), caller, inbox or far)
+        count = await memory.read(lambda store: store.count(args.namespace))
+        await require_click(args.namespace, count, caller, inbox or far)
         forgotten = Forgotten(deleted=await memory.clear(args.namespace))
     _tell_the_window(stage)
     return forgotten
@@ -128,10 +153,10 @@ async def require_click(
         )
 
 
-def _forget_entry(key: str, namespace: str, memory: Memory) -> Forgotten:
-    if deleted := memory.forget(namespace, key):
-        return Forgotten(deleted=deleted)
-    elsewhere = ", ".join(memory.namespaces_holding(key))
+async def _forget_entry(key: str, namespace: str, memory: MemoryWorker) -> Forgotten:
+    if await memory.write(lambda store: store.forget(namespace, key)):
+        return Forgotten(deleted=1)
+    elsewhere = ", ".join(await memory.read(lambda store: store.namespaces_holding(key)))
     raise IpetError(
         Code.NOT_FOUND,
         _("“{namespace}” has no entry “{key}”.").format(namespace=namespace, key=key),

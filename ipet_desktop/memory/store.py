@@ -1,13 +1,15 @@
-"""One user's memory entries in the database."""
+"""One user's memory entries in the database. The event loop comes through `worker.py`."""
 
-import asyncio
+import itertools
 import json
+import re
 import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime
 
+from ipet_desktop.core import limits
 from ipet_desktop.core.clock import Clock
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
@@ -16,9 +18,14 @@ from ipet_desktop.core.validation import Model
 
 _GAP = "\x1f"  # keeps a query from matching across two fields
 _MOST_TRIGRAMS = 64
-_BATCH_BYTES = 64 * 1024
+# Indexing holds the write lock, for up to 3 µs a character. A longer entry is indexed as _LONG,
+# which no folded text contains, and every search reads it.
+_MOST_INDEXED_CHARS, _LONG = 4000, "BIG"
+# Folding holds the GIL, and a run of accents takes quadratic time, so it goes piece by piece.
+_PIECE = re.compile(r"(?s).{1,1000}\S{0,100}\W{0,30}")
+_COPY_ENDING = re.compile(r" \(imported(?: \d+)?\)$")
+_STEM_CHARS = limits.NAME_CHARS - len(" (imported 1000000)")
 _PAGE_ENTRIES, _PAGE_CHARS = 1000, 1 << 20
-_ROUNDING_SECS = 1e-6  # a time that has travelled as text keeps only microseconds
 _PRIVATE_USE = 0xF0000
 # What an entry counts for: its text, and a share for its row, so that empty ones count too.
 _BYTES = "length(CAST(namespace || key || tags || value AS BLOB)) + 200"
@@ -43,40 +50,81 @@ class Memory:
         self._most_mb = most_mb
         self._mark = _owner_mark(user_id)
 
-    def remember(self, namespace: str, key: str, value: str, tags: list[str], agent: str) -> None:
-        self._write(namespace, key, value, tags, agent, self._clock.now())
+    def remember(
+        self, namespace: str, key: str, value: str, tags: list[str], agent: str
+    ) -> Entry | None:
+        """Returns the entry that it replaced."""
+        now = datetime.fromtimestamp(self._clock.now(), UTC)
+        entry = Entry(
+            namespace=namespace, key=key, value=value, tags=tags, agent=agent, updated_at=now
+        )
+        text = _searchable_fields(entry)
+        with self._locked():
+            before = self.find(namespace, key)
+            self._write(entry, text)
+        return before
 
-    def adopt(self, entry: Entry) -> bool:
-        """Takes an entry from another home, unless the one here is as new."""
-        updated = entry.updated_at.timestamp()
-        newer = self._database.execute(
-            "SELECT 1 FROM memory WHERE user_id = ? AND namespace = ? AND key = ? AND updated >= ?",
-            (self._user_id, entry.namespace, entry.key, updated - _ROUNDING_SECS),
+    def adopt(self, entry: Entry, replace: bool = False) -> tuple[str, bool]:
+        """Takes an entry from another home. Returns the key that holds it, and whether it is new.
+
+        Where its key holds something else, it goes beside that, unless it is to replace it.
+        """
+        text = _searchable_fields(entry)
+        with self._locked():
+            key, is_new = entry.key, True
+            if there := self.find(entry.namespace, key):
+                is_new = not _holds(there, entry)
+                if is_new and not replace:
+                    key, is_new = self._place_beside(entry)
+            if is_new:
+                self._write(entry.model_copy(update={"key": key}), text)
+        return key, is_new
+
+    def _place_beside(self, entry: Entry) -> tuple[str, bool]:
+        """A copy of a copy joins the same row, or moving notes to and fro would pile them up."""
+        original = _COPY_ENDING.sub("", entry.key)
+        stem = f"{original[:_STEM_CHARS]} (imported"
+        relatives = self._database.execute(
+            "SELECT key, value = :value FROM memory WHERE user_id = :user AND namespace = :space"
+            " AND key BETWEEN :stem AND :stem || ')' UNION ALL"
+            " SELECT key, value = :value FROM memory WHERE user_id = :user AND namespace = :space"
+            " AND key = :original",
+            {"user": self._user_id, "space": entry.namespace, "value": entry.value}
+            | {"stem": stem, "original": original},
+        )
+        is_alike = dict(map(tuple, relatives))
+        for key in filter(is_alike.get, is_alike):
+            if (there := self.find(entry.namespace, key)) and _holds(there, entry):
+                return key, False
+        keys = (f"{stem} {number})" if number > 1 else f"{stem})" for number in itertools.count(1))
+        return next(key for key in keys if key not in is_alike), True
+
+    def _locked(self) -> sqlite3.Connection:
+        """From before the first read, since another process may be writing the same key."""
+        self._database.execute("BEGIN IMMEDIATE")
+        return self._database
+
+    def _write(self, entry: Entry, text: str) -> None:
+        folded = _searchable(entry.key) + _GAP + text
+        replaced = self._delete(entry.namespace, entry.key)
+        added = self._database.execute(
+            "INSERT INTO memory (user_id, namespace, folded, key, tags, agent, updated, value)"
+            f" VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id, {_BYTES} AS bytes",
+            (
+                *(self._user_id, entry.namespace, folded, entry.key, json.dumps(entry.tags)),
+                *(entry.agent, entry.updated_at.timestamp(), entry.value),
+            ),
         ).fetchone()
-        if not newer:
-            self._write(entry.namespace, entry.key, entry.value, entry.tags, entry.agent, updated)
-        return not newer
-
-    def _write(
-        self, namespace: str, key: str, value: str, tags: list[str], agent: str, now: float
-    ) -> None:
-        folded = _GAP.join(_searchable(field) for field in (key, value, *tags))
-        with self._database:
-            replaced = self._delete(namespace, key)
-            added = self._database.execute(
-                "INSERT INTO memory (user_id, namespace, folded, key, tags, agent, updated, value)"
-                f" VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id, {_BYTES} AS bytes",
-                (self._user_id, namespace, folded, key, json.dumps(tags), agent, now, value),
-            ).fetchone()
-            used = self._count_bytes(added["bytes"])
-            if self._most_mb and used > self._most_mb << 20 and added["bytes"] > sum(replaced):
-                message = _("Memory is full: this gateway keeps {limit} MB for each user.")
-                hint = _("Delete entries with memory_forget. Nothing was changed.")
-                raise IpetError(Code.TOO_LARGE, message.format(limit=self._most_mb), hint)
-            self._database.execute(
-                "INSERT INTO memory_index (rowid, text) VALUES (?, ?)",
-                (added["id"], _indexed(folded) + self._mark),
-            )
+        used = self._count_bytes(added["bytes"])
+        if self._most_mb and used > self._most_mb << 20 and added["bytes"] > replaced:
+            message = _("Memory is full: this gateway keeps {limit} MB for each user.")
+            hint = _("Delete entries with memory_forget. Nothing was changed.")
+            raise IpetError(Code.TOO_LARGE, message.format(limit=self._most_mb), hint)
+        indexed = _LONG if len(folded) > _MOST_INDEXED_CHARS else _indexed(folded)
+        self._database.execute(
+            "INSERT INTO memory_index (rowid, text) VALUES (?, ?)",
+            (added["id"], indexed + self._mark),
+        )
 
     def recall(self, query: str, namespace: str | None, limit: int) -> Iterator[Entry]:
         query = _searchable(query)
@@ -91,7 +139,7 @@ class Memory:
             " ORDER BY id DESC LIMIT :limit"
         )
         values = {"user": self._user_id, "namespace": namespace, "query": query, "limit": limit}
-        trigrams = f'"{self._mark}" {_trigrams(query)}'
+        trigrams = f'"{self._mark}" AND ("{_LONG}" OR {_trigrams(query)})' if query else ""
         rows = self._database.execute(statement, values | {"trigrams": trigrams})
         return map(entry_from, rows)
 
@@ -108,7 +156,7 @@ class Memory:
         ) as rows:
             while room > 0 and (row := rows.fetchone()):
                 entries.append(entry_from(row))
-                after, room = row["id"], room - len(row["value"])
+                after, room = row["id"], room - len(row["value"]) - len(row["tags"])
         return entries, after
 
     def find(self, namespace: str, key: str) -> Entry | None:
@@ -134,22 +182,9 @@ class Memory:
         ).fetchone()
         return int(row[0])
 
-    def forget(self, namespace: str, key: str | None) -> int:
-        """Delete one entry, or with no key the whole namespace. Returns how many went."""
+    def forget(self, namespace: str, key: str) -> bool:
         with self._database:
-            return len(self._delete(namespace, key))
-
-    async def clear(self, namespace: str) -> int:
-        """In batches: the index is slow to empty, and others wait for this thread meanwhile."""
-        keys, count = [key for holder, key in self.names() if holder == namespace], 0
-        while keys:
-            sizes: list[int] = []
-            with self._database:
-                while keys and sum(sizes) < _BATCH_BYTES:
-                    sizes += self._delete(namespace, keys.pop())
-            count += len(sizes)
-            await asyncio.sleep(0)
-        return count
+            return self._delete(namespace, key) > 0
 
     def names(self) -> list[tuple[str, str]]:
         """The namespace and key of every entry."""
@@ -166,22 +201,30 @@ class Memory:
         ).fetchone()
         return int(row["bytes"])
 
-    def _delete(self, namespace: str, key: str | None) -> list[int]:
-        """Returns the size of each entry that went."""
-        values = [self._user_id, namespace] + ([] if key is None else [key])
-        deleted = self._database.execute(
-            "DELETE FROM memory WHERE user_id = ? AND namespace = ?"
-            f" {'' if key is None else 'AND key = ?'} RETURNING id, folded, {_BYTES} AS bytes",
-            values,
-        ).fetchall()
-        self._database.executemany(
+    def _delete(self, namespace: str, key: str) -> int:
+        """Returns the size of the entry that went, or 0."""
+        row = self._database.execute(
+            "DELETE FROM memory WHERE user_id = ? AND namespace = ? AND key = ?"
+            f" RETURNING id, folded, {_BYTES} AS bytes",
+            (self._user_id, namespace, key),
+        ).fetchone()
+        if row is None:
+            return 0
+        # The index wants back just what it was given, and 0.1.0 gave it long entries whole.
+        is_long = self._database.execute(
+            "SELECT 1 FROM memory_index WHERE memory_index MATCH ? AND rowid = ?",
+            (f'"{_LONG}"', row["id"]),
+        ).fetchone()
+        self._database.execute(
             "INSERT INTO memory_index (memory_index, rowid, text) VALUES ('delete', ?, ?)",
-            ((row["id"], _indexed(row["folded"]) + self._mark) for row in deleted),
+            (row["id"], (_LONG if is_long else _indexed(row["folded"])) + self._mark),
         )
-        sizes = [row["bytes"] for row in deleted]
-        if sizes:
-            self._count_bytes(-sum(sizes))
-        return sizes
+        self._count_bytes(-row["bytes"])
+        return int(row["bytes"])
+
+
+def _holds(there: Entry, entry: Entry) -> bool:
+    return there.value == entry.value and set(entry.tags) <= set(there.tags)
 
 
 def _owner_mark(user_id: str) -> str:
@@ -202,7 +245,13 @@ def entry_from(row: sqlite3.Row) -> Entry:
 
 
 def _searchable(text: str) -> str:
-    return fold(text).replace("\0", " ")  # SQLite's text ends at a NUL
+    folded = "".join(fold(piece[0]) for piece in _PIECE.finditer(text))
+    return folded.replace("\0", " ")  # SQLite's text ends at a NUL
+
+
+def _searchable_fields(entry: Entry) -> str:
+    """All but the key, which an import may change."""
+    return _GAP.join(_searchable(field) for field in (entry.value, *entry.tags))
 
 
 def _spaced(text: str) -> str:

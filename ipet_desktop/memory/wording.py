@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ipet_desktop.core.i18n import ngettext
+from ipet_desktop.core.i18n import _, ngettext
+from ipet_desktop.core.text import one_line
 
 
-def transfer_words(result: Mapping[str, Any]) -> str:
+def transfer_words(result: Mapping[str, Any], most_conflicts: int | None = None) -> str:
     if "exported" in result:
         return ngettext(
             "Exported {exported} entry to {file}",
@@ -16,9 +17,19 @@ def transfer_words(result: Mapping[str, Any]) -> str:
     done = ngettext(
         "Imported {imported} entry.", "Imported {imported} entries.", result["imported"]
     )
-    skipped = ngettext(
-        "Skipped {skipped}: the entry here is as new, or newer.",
-        "Skipped {skipped}: the entries here are as new, or newer.",
-        result["skipped"],
+    if result["skipped"]:
+        done += " " + _("Already here: {skipped}.")
+    conflicts = result["conflicts"]
+    lines = [done.format(**result), *map(conflict_words, conflicts[:most_conflicts])]
+    if most_conflicts and len(conflicts) > most_conflicts:
+        rest = _("More conflicts: {count}. Search for “(imported” to see them.")
+        lines.append(rest.format(count=len(conflicts) - most_conflicts))
+    return "\n".join(lines)
+
+
+def conflict_words(conflict: Mapping[str, str]) -> str:
+    wording = _(
+        "Conflict: “{key}” in “{namespace}” says something else. "
+        "Both are kept; the imported one is “{kept_as}”."
     )
-    return (f"{done} {skipped}" if result["skipped"] else done).format(**result)
+    return wording.format(**{name: one_line(text, 200) for name, text in conflict.items()})

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.memory.archive import read_archive, write_archive
 from ipet_desktop.memory.store import Entry, Memory
+from ipet_desktop.memory.worker import Imported, MemoryWorker
 from ipet_desktop.uplink.account import load
 
 if TYPE_CHECKING:  # a pet that is not logged in loads no HTTP client
@@ -16,27 +17,20 @@ if TYPE_CHECKING:  # a pet that is not logged in loads no HTTP client
 
 
 class LocalMemory:
-    """It shares a thread with the pet's other work, and so gives way between entries."""
-
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: MemoryWorker) -> None:
         self._memory = memory
 
     async def namespaces(self) -> dict[str, int]:
-        return self._memory.namespaces()
+        return await self._memory.read(Memory.namespaces)
 
     async def find(self, namespace: str, key: str) -> Entry | None:
-        return self._memory.find(namespace, key)
+        return await self._memory.read(lambda store: store.find(namespace, key))
 
     async def page(self, after: int) -> tuple[list[Entry], int]:
-        await asyncio.sleep(0)
-        return self._memory.page(after)
+        return await self._memory.read(lambda store: store.page(after))
 
-    async def adopt(self, entries: list[Entry]) -> int:
-        added = 0
-        for entry in entries:
-            added += self._memory.adopt(entry)
-            await asyncio.sleep(0)
-        return added
+    async def adopt(self, entries: list[Entry], replace: bool) -> Imported:
+        return await self._memory.adopt(entries, replace)
 
     async def clear(self, namespace: str) -> int:
         return await self._memory.clear(namespace)
@@ -60,10 +54,10 @@ class GatewayMemory:
         page = await post_patiently(self._gateway, "/v1/memory/export", {"after": after})
         return [Entry(**item) for item in page["items"]], page["last"]
 
-    async def adopt(self, entries: list[Entry]) -> int:
+    async def adopt(self, entries: list[Entry], replace: bool) -> Imported:
         from ipet_desktop.uplink.moving import send_memory
 
-        return await send_memory(self._gateway, entries)
+        return await send_memory(self._gateway, entries, replace)
 
     async def clear(self, namespace: str) -> int:
         cleared = await self._gateway.request("POST", "/v1/memory/clear", {"namespace": namespace})
@@ -74,7 +68,7 @@ Home = LocalMemory | GatewayMemory
 
 
 @contextlib.asynccontextmanager
-async def memory_home(paths: Paths, local: Memory) -> AsyncIterator[Home]:
+async def memory_home(paths: Paths, local: MemoryWorker) -> AsyncIterator[Home]:
     if account := load(paths):
         from ipet_desktop.uplink.http import GatewayClient
 
@@ -94,7 +88,11 @@ async def export_to(home: Home, file: Path, namespace: str | None) -> dict[str, 
     return {"exported": len(latest), "file": str(file)}
 
 
-async def import_from(home: Home, file: Path) -> dict[str, object]:
+async def import_from(home: Home, file: Path, replace: bool = False) -> dict[str, object]:
     entries = await asyncio.to_thread(read_archive, file)
-    added = await home.adopt(entries)
-    return {"imported": added, "skipped": len(entries) - added}
+    imported = await home.adopt(entries, replace)
+    return {
+        "imported": imported.added,
+        "skipped": len(entries) - imported.added,
+        "conflicts": [dict(conflict) for conflict in imported.conflicts],
+    }

@@ -9,7 +9,7 @@ from ipet_desktop.core.paths import Paths
 from ipet_desktop.core.registry import Access, Caller, Registry
 from ipet_desktop.core.validation import validate
 from ipet_desktop.memory.capabilities import RememberArguments
-from ipet_desktop.memory.store import Memory
+from ipet_desktop.memory.worker import MemoryWorker
 from ipet_desktop.uplink.memory_home import Home, export_to, import_from, memory_home
 
 Json = dict[str, Any]
@@ -18,7 +18,7 @@ _PERSON = Caller(Access.OWNER, "iPet")
 
 
 async def serve(request: str, arguments: Json, registry: Registry) -> Json:
-    async with memory_home(Paths.from_environment(), registry.part(Memory)) as home:
+    async with memory_home(Paths.from_environment(), registry.part(MemoryWorker)) as home:
         match request:
             case "list":
                 found = await registry.call("memory_recall", arguments, _PERSON)

@@ -9,8 +9,10 @@ from ipet_desktop.core import limits
 from ipet_desktop.core.clock import Clock
 from ipet_desktop.core.database import LOCAL_USER
 from ipet_desktop.core.errors import Code, IpetError
+from ipet_desktop.core.i18n import _
 from ipet_desktop.core.scheduling import zone_name
 from ipet_desktop.memory.store import Entry, Memory
+from ipet_desktop.memory.worker import Imported
 from ipet_desktop.uplink.account import Account
 from ipet_desktop.uplink.http import GatewayClient, Json
 from ipet_desktop.watches.records import Watch
@@ -26,7 +28,8 @@ _OF_ONE_WATCH = (Code.INVALID_SPEC, Code.INVALID_ARGUMENT, Code.TOO_LARGE, Code.
 class Moved:
     memory: int = 0
     watches: int = 0
-    already_there: int = 0  # or newer there
+    already_there: int = 0
+    conflicts: list[dict[str, str]] = field(default_factory=list)  # namespace, key, kept_as
     refused: list[dict[str, str]] = field(default_factory=list)  # watches: id, title, reason
 
 
@@ -53,7 +56,8 @@ class Belongings:
         """Can be repeated, after a failure too: the gateway knows what it has."""
         moved = Moved()
         async with GatewayClient(account) as gateway:
-            moved.memory = await send_memory(gateway, self._memory.oldest_first())
+            imported = await send_memory(gateway, self._memory.oldest_first())
+            moved.memory, moved.conflicts = imported.added, list(map(dict, imported.conflicts))
             moved.already_there = self.entries() - moved.memory
             for watch in self.watches():
                 await self._copy_watch(watch, gateway, moved)
@@ -76,12 +80,26 @@ class Belongings:
         self._watches.set_status(watch, "paused")  # or after a logout it would run in both places
 
 
-async def send_memory(gateway: GatewayClient, entries: Iterable[Entry]) -> int:
-    """Returns how many the gateway took."""
-    added = 0
+async def send_memory(
+    gateway: GatewayClient, entries: Iterable[Entry], replace: bool = False
+) -> Imported:
+    added, conflicts = 0, []
     for batch in _batches(entries):
-        added += (await post_patiently(gateway, "/v1/import/memory", {"entries": batch}))["added"]
-    return added
+        # `replace` always goes along: a gateway too old to keep both entries then refuses.
+        body = {"entries": batch, "replace": replace}
+        try:
+            reply = await post_patiently(gateway, "/v1/import/memory", body)
+        except IpetError as refusal:
+            if refusal.code == Code.TOO_LARGE:
+                hint = _("Part of the import may be there. Make room, then import again.")
+            elif refusal.code == Code.INVALID_ARGUMENT:
+                hint = _("The gateway may be older than this iPet. Ask its operator to upgrade it.")
+            else:
+                raise
+            raise IpetError(refusal.code, refusal.message, hint) from None
+        added += reply["added"]
+        conflicts += reply["conflicts"]
+    return Imported(added=added, conflicts=conflicts)
 
 
 def _batches(entries: Iterable[Entry]) -> Iterator[list[Json]]:

@@ -66,8 +66,13 @@ async def test_a_question_that_cannot_be_stored_is_refused_until_it_can(core):
     assert on_disk("SELECT count(*) FROM inbox WHERE folded LIKE '%deploy?'") == [(1,)]
 
 
-async def test_a_memory_that_does_not_fit_is_refused_by_its_cause(core):
-    core.database.execute("PRAGMA max_page_count = 1")
+async def test_a_memory_that_does_not_fit_is_refused_by_its_cause(core, monkeypatch):
+    def on_a_full_disk(path):
+        database = open_database(path)
+        database.execute("PRAGMA max_page_count = 1")
+        return database
+
+    monkeypatch.setattr("ipet_desktop.memory.worker.open_database", on_a_full_disk)
     with pytest.raises(IpetError, match="the disk is full"), explaining_faults():
         await core.call("memory_remember", key="k", value="v" * 50_000)
     assert on_disk("SELECT count(*) FROM memory") == [(0,)]

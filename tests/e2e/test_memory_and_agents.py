@@ -39,7 +39,7 @@ def test_memory_is_searched_edited_exported_deleted_and_imported(app, desktop, h
     app.click(name="import")
     app.find(name="fileNameEdit", focused=True)
     desktop.type(f"{home}/saved.json\r")
-    app.find("Imported 1 entry. Skipped 1", name="transfer")
+    app.find("Imported 1 entry. Already here: 1", name="transfer")
     assert notes(app) == {"shell": "fish", "editor": "vim 9"}
 
 

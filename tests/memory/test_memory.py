@@ -1,5 +1,12 @@
+import asyncio
+import sqlite3
+from contextlib import closing
+
 import pytest
 from rig.core import Core
+
+from ipet_desktop.core.paths import Paths
+from ipet_desktop.memory import store
 
 pytestmark = pytest.mark.anyio
 
@@ -79,9 +86,46 @@ async def test_a_recall_of_large_values_is_cut_to_fit_a_line(core):
 async def test_clearing_a_namespace_needs_the_click(core, click, left):
     await core.call("memory_remember", key="k", value="v", namespace="old")
     call = await core.begin("memory_forget", namespace="old")
+    while not core.on_screen:
+        await asyncio.sleep(0.005)
     if click:
         core.inbox.answer(*core.on_screen, click, "desktop")
     core.clock.advance(60)
     assert (await call).get("code") == ("needs_confirm" if left else None)
     assert await keys(core) == left
     assert not core.on_screen
+
+
+async def test_a_writer_is_told_when_it_replaces_another_agents_note(core):
+    results = [
+        await core.call("memory_remember", agent=agent, key="k", value=value)
+        for agent, value in [("alpha", "tabs"), ("alpha", "tabs, 4 wide"), ("beta", "spaces")]
+    ]
+    first, own, other = (result["replaced"] for result in results)
+    assert (first, own, other["agent"], other["value"]) == (None, None, "alpha", "tabs, 4 wide")
+
+
+@pytest.mark.parametrize("indexed_whole", [False, True], ids=["now", "as 0.1.0 did"])
+async def test_a_long_note_is_found_in_order_and_leaves_no_trace(core, monkeypatch, indexed_whole):
+    with monkeypatch.context() as patch:
+        if indexed_whole:
+            patch.setattr(store, "_MOST_INDEXED_CHARS", 1 << 30)
+        for key, filler in [("a", 0), ("long", 3000), ("b", 0)]:
+            await core.call("memory_remember", key=key, value="big " * filler + "Ｎeedle 针")
+    for query in ("needle", "针"):
+        assert await keys(core, query=query) == ["b", "long", "a"]
+    assert (await keys(core, query="BIG"), await keys(core, query="hay")) == (["long"], [])
+    for key in ("a", "long", "b"):
+        await core.call("memory_forget", key=key)
+    core.database.execute(
+        "CREATE VIRTUAL TABLE temp.terms USING fts5vocab(main, memory_index, row)"
+    )
+    assert core.database.execute("SELECT term FROM temp.terms").fetchall() == []
+
+
+async def test_a_write_that_waits_for_the_lock_holds_up_no_other_call(core):
+    with closing(sqlite3.connect(Paths.from_environment().database)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        writing = await core.begin("memory_remember", key="k", value="v")
+        assert (await keys(core), writing.done()) == ([], False)
+    assert (await writing)["key"] == "k"

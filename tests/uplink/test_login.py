@@ -223,10 +223,11 @@ async def test_an_import_can_be_repeated_and_loses_nothing(gateway):
         private = await ipet("watch", "create", f"Watch {feed.replace(HOST, 'localhost')}")
         first = (await log_in(gateway, gateway.device, "--import"))["imported"]
         again = (await ipet("login", "--import"))["imported"]
-        assert (first["memory"], first["watches"], first["already_there"]) == (1, 1, 1)
+        assert (first["memory"], first["watches"], first["already_there"]) == (2, 1, 0)
+        assert [each["key"] for each in first["conflicts"]] == ["old"]
         assert [each["id"] for each in first["refused"]] == [private["id"]]
         assert (again["memory"], again["watches"], again["already_there"]) == (0, 0, 3)
-        assert await recalled() == {"old": "newer", "only": "本地"}
+        assert await recalled() == {"old": "newer", "old (imported)": "local", "only": "本地"}
         [watch] = (await ipet("watch", "list"))["items"]
         site.feed("/news", "Second", "First")
         assert watch["status"] == "active"

@@ -145,7 +145,9 @@ class Remember(Tool, RememberArguments):
     """Store a lasting preference or fact for all of the user's agents. Never a secret."""
 
     async def use(self, bench: Bench) -> str:
-        await bench.registry.call("memory_remember", self.model_dump(), _CALLER)
+        result = await bench.registry.call("memory_remember", self.model_dump(), _CALLER)
+        if old := result.get("replaced"):
+            return f"Remembered. It replaced this note by {old['agent']}:\n{old['value']}"
         return "Remembered."
 
 

@@ -24,6 +24,7 @@ from ipet_desktop.ui.theme import font
 from ipet_desktop.ui.times import stamp_words
 
 _MOST_LISTED = 200
+_MOST_CONFLICTS = 3
 _TYPING_MS = 120
 _ROOM_FOR_SEARCH, _ROOM_FOR_BUTTONS = 200, 480
 
@@ -196,7 +197,7 @@ class MemoryPage(ListPage):
         if isinstance(result, IpetError):
             self._news.show_error(result)
         else:
-            self._news.say(transfer_words(result), "muted")
+            self._news.say(transfer_words(result, _MOST_CONFLICTS), "muted")
         self.refresh()
 
 
