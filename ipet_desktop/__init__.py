@@ -1,3 +1,3 @@
 """iPet: the one place where a person's coding agents reach them."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -8,6 +8,7 @@ from ipet_desktop.core.i18n import N_, _
 
 Verdict = Literal["allow", "always", "deny"]
 
+_BUTTONS = {"allow": N_("Allow"), "always": N_("Always"), "deny": N_("Deny")}
 _VERDICTS = {"allow": N_("Allowed"), "always": N_("Always allowed"), "deny": N_("Denied")}
 
 
@@ -22,6 +23,13 @@ class Approval:
     note: str = ""  # the agent's own description, which may be untrue
     always: str = ""  # what "Always" would allow from now on; empty where it is not offered
     omitted: int = 0  # characters cut from the body; then it cannot be allowed from here
+    # The host's own names for its choices, where the plain ones would not say what they do.
+    allow_label: str = ""
+    always_label: str = ""
+    deny_label: str = ""
+
+    def label(self, verdict: Verdict) -> str:
+        return getattr(self, f"{verdict}_label") or _(_BUTTONS[verdict])
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +84,8 @@ def answer_in_words(form: Form | None, answer: str) -> str:
     if isinstance(form, Questionnaire):
         return "\n".join(", ".join(reply) for reply in replies_from_answer(answer))
     if form and (decision := Decision.from_answer(answer)):
-        return ": ".join(filter(None, (_(_VERDICTS[decision.verdict]), decision.reason)))
+        chosen = getattr(form, f"{decision.verdict}_label") or _(_VERDICTS[decision.verdict])
+        return ": ".join(filter(None, (chosen, decision.reason)))
     return answer
 
 

@@ -91,8 +91,8 @@ def _for_the_phone(item: Item) -> tuple[str, tuple[PushChoice, ...], bool]:
     match item.form:
         case Approval() as form:
             body = printable("\n".join(filter(None, [form.tool, form.target, form.body])))
-            allow = () if form.omitted else (PushChoice(_("Allow"), "allow"),)
-            return body, (*allow, PushChoice(_("Deny"), "deny")), False
+            allow = () if form.omitted else (PushChoice(form.label("allow"), "allow"),)
+            return body, (*allow, PushChoice(form.label("deny"), "deny")), False
         case Questionnaire([question]) if not question.multiple:
             labels = [choice.label for choice in question.choices]
             return item.text, tuple(PushChoice(x, typed_answer(item, x)) for x in labels), True

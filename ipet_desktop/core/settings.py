@@ -93,8 +93,11 @@ class PresenceSettings(Section):
 class ApprovalSettings(Section):
     hold_at_desk: bool = Field(
         False,
-        title=N_("Always approve from the pet"),
-        description=N_("Answer from the pet even where that holds back the agent's own dialog."),
+        title=N_("Ask on the pet before the terminal"),
+        description=N_(
+            "Where an agent can ask in only one place at a time, show its request on the pet "
+            "first, even at your desk. You still decide each one."
+        ),
     )
 
 

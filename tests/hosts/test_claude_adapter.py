@@ -85,7 +85,6 @@ async def test_allow_grants_nothing_more_and_deny_carries_its_reason(claude):
     [
         ("PermissionRequest", "Bash(ls /nonexistent-dir-x), Bash(exit 3), in this project"),
         ("PermissionRequest--mcp", "Every use of mcp__ipet__ipet_say, in this project"),
-        ("PermissionRequest--file-change", "/home/user/project, for this session\nAll file edits"),
     ],
 )
 async def test_always_grants_what_it_says_and_nothing_that_it_cannot_say(claude, name, words):
@@ -101,6 +100,46 @@ async def test_always_grants_what_it_says_and_nothing_that_it_cannot_say(claude,
     assert await decision(hook) == {"behavior": "allow", "updatedPermissions": known}
     await claude.play(name, permission_suggestions=unsayable)
     assert claude.card.form.always == ""
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "granted", "label"),
+    [
+        ("Bash", {"command": "touch a"}, ["addDirectories"], "allow access to the folder"),
+        ("Novel", {"file_path": "/p/a"}, ["addDirectories"], "allow access to the folder"),
+        ("Write", {"file_path": "/p/a"}, ["addDirectories", "setMode"], "switch to accept edits"),
+        ("Write", {"file_path": "/p/.claude/settings.json"}, [], "Always"),
+        ("Edit", {"file_path": "C:\\p\\.Claude\\a.md"}, [], "Always"),
+    ],
+)
+async def test_always_is_the_terminals_second_choice(claude, tool, arguments, granted, label):
+    hook = await claude.play("PermissionRequest--file-change", tool_name=tool, tool_input=arguments)
+    assert label in claude.card.form.label("always")
+    assert bool(claude.card.form.always) == bool(granted)
+    claude.answer("always")
+    grants = (await decision(hook)).get("updatedPermissions", [])
+    assert [grant["type"] for grant in grants] == granted
+
+
+@pytest.mark.parametrize(
+    ("settings", "ran_in", "wider"),
+    [
+        ("{}", "plan", "default"),
+        ("[", "auto", "auto"),
+        ('\ufeff{"permissions": {"disableAutoMode": "disable"}}', "auto", "acceptEdits"),
+    ],
+)
+async def test_a_plan_is_approved_into_a_named_mode(claude, home, settings, ran_in, wider):
+    transcript = home / ".claude/projects/shop/one.jsonl"
+    transcript.parent.mkdir(parents=True)
+    transcript.write_text(f'{{"type":"user","permissionMode":"{ran_in}"}}\n')
+    (home / ".claude/settings.json").write_text(settings, "utf-8")
+    for answer, mode in (("allow", "default"), ("always", wider)):
+        hook = await claude.play("PermissionRequest--ExitPlanMode", transcript_path=str(transcript))
+        assert bool(claude.card.form.always) == (wider != "default")
+        claude.answer(answer)
+        (switch,) = (await decision(hook))["updatedPermissions"]
+        assert switch == {"type": "setMode", "mode": mode, "destination": "session"}
 
 
 EDIT = {"file_path": "/a.py", "old_string": "a\nb", "new_string": "a\nc", "replace_all": False}
@@ -144,7 +183,7 @@ async def test_a_plan_is_allowed_with_its_input(claude):
     assert (form.shape, form.body) == ("plan", "# Plan\n1. Add a login page.\n")
     claude.answer("allow")
     given = claude.payload(name)["tool_input"]
-    assert await decision(hook) == {"behavior": "allow", "updatedInput": given}
+    assert (await decision(hook))["updatedInput"] == given
 
 
 async def test_several_questions_and_several_choices(claude):

@@ -107,10 +107,44 @@ def test_questions_and_plans_are_answered_in_either_place(lab, app):
     planning = lab.model.wait_for("/.claude/plans/").text
     lab.write(re.search(r"\.claude/plans/[\w-]+\.md", planning)[0], "Add a login page\n")
     planned.set()
-    decide(app, "Add a login page", "always")
+    decide(app, "Add a login page", "allow")
     lab.model.wait_for("approved your plan")
-    tui.wait_for("accept edits on")
     assert "The model is out" in newest(app, "failed")["text"]
+
+
+def test_each_button_leaves_the_mode_that_it_names(lab, app):
+    def approve_plan(verdict, label):
+        planned = Event()
+        lab.model.script(Call("ExitPlanMode", {}, after=planned))
+        while not tui.shows("plan mode on"):  # Shift+Tab passes through accept-edits
+            footer = tui.screen().splitlines()[-1]
+            tui.keys("BTab")
+            tui.wait_until_gone(footer)
+        tui.submit(f"Plan for {verdict}")
+        planning = lab.model.wait_for(f"Plan for {verdict}").text
+        lab.write(re.search(r"\.claude/plans/[\w-]+\.md", planning)[0], f"Step {verdict}\n")
+        planned.set()
+        tui.wait_for(label)
+        app.find(f"Step {verdict}", window=CARDS)
+        app.click(label, name=verdict, window=CARDS)
+        tui.wait_until_gone("plan mode on")
+
+    tui = lab.tui("claude", "--permission-mode", "auto")
+    tui.wait_for("auto mode on")
+    tui.submit("Hello there")
+    newest(app, "finished")
+    approve_plan("always", "Yes, and use auto mode")
+    tui.wait_for("auto mode on")
+    tui.wait_until_gone("esc to interrupt")
+
+    lab.model.script(bash("touch x", when="approved your plan"))
+    approve_plan("allow", "Yes, manually approve edits")
+    app.find("touch x", window=CARDS)
+    lab.model.script(bash("rm x"))
+    decide(app, "touch x", "always")
+    app.find("rm x", window=CARDS)
+    assert (lab.project / "x").exists()
+    assert not tui.shows("accept edits on")
 
 
 def test_the_terminal_settles_approvals_and_background_work_delays_finished(lab, app):

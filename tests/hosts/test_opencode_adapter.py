@@ -11,6 +11,7 @@ from ipet_desktop.hosts.adapters.opencode import plan, read
 
 pytestmark = pytest.mark.anyio
 
+NAMES = {"allow_label": "Allow once", "always_label": "Allow always", "deny_label": "Reject"}
 ADDED = {"session": "one", "cwd": "/home/user/project"}
 
 
@@ -66,7 +67,9 @@ def test_what_is_ignored(opencode):
 async def test_an_approval_is_answered(opencode, answer, body):
     hook = await opencode.play("permission.asked", **ADDED)
     always = "bash for touch *, until OpenCode restarts"
-    assert opencode.card.form == Approval("bash", "command", "touch a", ADDED["cwd"], "", always)
+    assert opencode.card.form == Approval(
+        "bash", "command", "touch a", ADDED["cwd"], "", always, **NAMES
+    )
     opencode.answer(answer)
     assert await hook == {"url": "/permission/per_2ae1b1388001GWrgz670wi64e7/reply", "body": body}
 
@@ -103,7 +106,7 @@ def test_an_edit_shows_its_change():
     diff = "Index: a\n====\n--- a\n+++ a\n@@ -1 +1 @@\n-old\n+new\n"
     edit = form("edit", "write", {}, filepath="a", diff=diff)
     always = "Every use of edit, until OpenCode restarts"
-    assert edit == Approval("write", "diff", "@@ -1 +1 @@\n-old\n+new", "a", always=always)
+    assert edit == Approval("write", "diff", "@@ -1 +1 @@\n-old\n+new", "a", always=always, **NAMES)
     move = "*** Update File: a\n*** Move to: b"
     patch = form("edit", "apply_patch", {"patchText": move}, filepath="a", diff=diff, files=[{}])
     assert patch.body == move

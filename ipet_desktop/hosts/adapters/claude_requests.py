@@ -1,7 +1,11 @@
 """Claude Code's permission requests as forms, and the answers that it takes."""
 
+from dataclasses import replace
+from pathlib import PureWindowsPath
+
 from ipet_desktop.attention.forms import Approval, Decision, Replies
 from ipet_desktop.core.i18n import N_, _
+from ipet_desktop.hosts.adapters.claude_plans import plan_request
 from ipet_desktop.hosts.adapters.command_hooks import permission_answer
 from ipet_desktop.hosts.events import AsksApproval, AsksQuestions, Output, Request
 from ipet_desktop.hosts.host import Payload
@@ -19,7 +23,7 @@ _SWITCHES = {
     "dangerouslyDisableSandbox": N_("outside the sandbox"),
     "replace_all": N_("every occurrence"),
 }
-_ACCEPT_EDITS = {"type": "setMode", "mode": "acceptEdits", "destination": "session"}
+_EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _SCOPES = {
     "session": N_("{what}, for this session"),
     "localSettings": N_("{what}, in this project"),
@@ -42,19 +46,36 @@ def request(payload: Payload) -> Request:
     if tool == "AskUserQuestion":
         form = questionnaire(arguments["questions"])
         return AsksQuestions(key, form, lambda replies: _answers(arguments, replies), delays_dialog)
-    is_plan = tool == "ExitPlanMode"
-    suggested = [_ACCEPT_EDITS] if is_plan else payload.get("permission_suggestions") or []
-    grants = [grant for grant in suggested if _in_words(grant)]
+    if tool == "ExitPlanMode":
+        return plan_request(key, payload, delays_dialog)
+    grants = _grants(tool, arguments, payload.get("permission_suggestions") or [])
 
     def respond(decision: Decision) -> Output:
-        fields = {"updatedInput": arguments} if is_plan else {}  # or the allow is ignored
-        if decision.verdict == "always" and grants:
-            fields["updatedPermissions"] = grants
-        return permission_answer(decision, **fields)
+        lasting = decision.verdict == "always" and grants
+        return permission_answer(decision, **({"updatedPermissions": grants} if lasting else {}))
 
     always = "\n".join(map(_in_words, grants))
     approval = _approval(tool, arguments, str(payload.get("cwd") or ""), always)
-    return AsksApproval(key, approval, respond, delays_dialog)
+    return AsksApproval(key, replace(approval, always_label=_label(grants)), respond, delays_dialog)
+
+
+def _grants(tool: str, arguments: Payload, suggested: list[Payload]) -> list[Payload]:
+    """What the terminal's second choice grants, which is often less than is suggested."""
+    file = str(arguments.get("file_path") or arguments.get("notebook_path") or "")
+    if tool not in _EDITING_TOOLS:
+        suggested = [grant for grant in suggested if grant.get("type") != "setMode"]
+    elif ".claude" in PureWindowsPath(file.lower()).parts:
+        return []  # there it allows that one folder, by a rule that no hook is told
+    return [grant for grant in suggested if _in_words(grant)]
+
+
+def _label(grants: list[Payload]) -> str:
+    kinds = {grant["type"] for grant in grants}
+    if "setMode" in kinds:
+        return _("Yes, and switch to accept edits")
+    if "addRules" in kinds:
+        return _("Yes, and don't ask again")
+    return _("Yes, and allow access to the folder") if kinds else ""
 
 
 def _answers(arguments: Payload, replies: Replies) -> Output:
@@ -83,8 +104,6 @@ def _approval(tool: str, arguments: Payload, cwd: str, always: str) -> Approval:
             return Approval(label, "diff", diff(old, new), file, always=always)
         case "Write", {"file_path": str(file), "content": str(content), **rest} if _only(rest):
             return Approval(label, "diff", diff("", content), file, always=always)
-        case "ExitPlanMode", {"plan": str(plan), **rest} if _only(rest, "planFilePath"):
-            return Approval(tool, "plan", plan, always=always)
     return as_arguments(tool, arguments, always=always)
 
 

@@ -151,7 +151,11 @@ def _plan_review(key: str, review: Payload, approve: str) -> events.AsksApproval
         feedback = {"custom": decision.reason} if decision.reason else {}
         return _answers({"id": review_id, "selected": [], **feedback})
 
-    return events.AsksApproval(key, Approval(_PLAN_TOOL, "plan", str(review["detail"])), respond)
+    plan = str(review["detail"])
+    form = Approval(
+        _PLAN_TOOL, "plan", plan, allow_label=_("Approve"), deny_label=_("Keep planning")
+    )
+    return events.AsksApproval(key, form, respond)
 
 
 def _answer(question_id: object, question: Question, reply: list[str]) -> Payload:

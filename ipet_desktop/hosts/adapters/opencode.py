@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from ipet_desktop.attention.forms import Approval, Decision
@@ -40,6 +41,12 @@ def _of_any_agent(event: object, fields: Payload, payload: Payload) -> events.Ha
             return events.Working()
         case "permission.asked":
             key, form = str(fields["id"]), _approval(fields, payload.get("call"), payload["cwd"])
+            form = replace(
+                form,
+                allow_label=_("Allow once"),
+                always_label=_("Allow always"),
+                deny_label=_("Reject"),
+            )
             return events.AsksApproval(key, form, lambda decision: _verdict(key, decision))
         case "question.asked":
             key = str(fields["id"])

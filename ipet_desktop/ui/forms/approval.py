@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from ipet_desktop.attention.forms import Approval, Decision
 from ipet_desktop.core.i18n import N_, _, ngettext
@@ -139,6 +139,7 @@ class ApprovalForm(RequestView):
         self._always = ActionButton("always", None, "steel")
         self._deny = ActionButton("deny", "close", "danger")
         self._reason = ReplyField("reason")
+        self._buttons: list[QWidget] = []
         self._way_back = WayBack(self, "steel", answerable=answerable)
         if not answerable:
             return
@@ -147,11 +148,12 @@ class ApprovalForm(RequestView):
         self.numbered[2] = self._deny
         if approval.always and not approval.omitted:
             self.numbered[3] = self._always
-            self._add_fact(N_("Always allows"), "always-rule", approval.always, 8)
+            self._add_fact(N_("Would allow"), "always-rule", approval.always, 8)
         self.reply = self._reason
         self._reason.setText(draft.text)
         self._reason.textChanged.connect(draft.write)
-        self.add_row([self.numbered[digit] for digit in (1, 3, 2) if digit in self.numbered], 12)
+        self._buttons = [self.numbered[digit] for digit in (1, 3, 2) if digit in self.numbered]
+        self._button_row = self.add_row([*self._buttons], 12)
         self.add_row([self._reason, self._way_back.button], 8)
         if not self._has_way_back:  # a cue, or the built-in agent
             self._way_back.button.hide()
@@ -159,21 +161,28 @@ class ApprovalForm(RequestView):
             button.clicked.connect(self._decide)
 
     def controls(self) -> list[QWidget]:
-        verdicts = [self.numbered[digit] for digit in (1, 3, 2) if digit in self.numbered]
         way_back = [self._way_back.button] if self._has_way_back else []
-        return [*verdicts, *([self.reply] if self.reply else []), *way_back]
+        return [*self._buttons, *([self.reply] if self.reply else []), *way_back]
 
     def fit(self, width: int, max_height: int) -> None:
         self._way_back.fit(width)
+        if self._buttons:  # a label says what its button does, so none is cut short
+            gaps = self._button_row.spacing() * (len(self._buttons) - 1)
+            needed = sum(button.sizeHint().width() for button in self._buttons) + gaps
+            ways = QBoxLayout.Direction
+            self._button_row.setDirection(ways.TopToBottom if needed > width else ways.LeftToRight)
         super().fit(width, max_height)
 
     def retranslate(self) -> None:
         super().retranslate()
         self._way_back.retranslate()
-        self._allow.setText(_("Allow"))
-        self._always.setText(_("Always"))
-        self._deny.setText(_("Deny"))
-        self._reason.setPlaceholderText(_("Reason to deny (optional)"))
+        self._allow.setText(self._approval.label("allow"))
+        self._always.setText(self._approval.label("always"))
+        self._deny.setText(self._approval.label("deny"))
+        is_plan = self._approval.shape == "plan"
+        self._reason.setPlaceholderText(
+            _("What to change (optional)") if is_plan else _("Reason to deny (optional)")
+        )
         self._reason.setAccessibleName(self._reason.placeholderText())
 
     def typing_hint(self) -> str:
