@@ -146,14 +146,15 @@ class ApprovalForm(RequestView):
         if not approval.omitted:
             self.numbered[1] = self._allow
         self.numbered[2] = self._deny
+        self._buttons = [*self.numbered.values()]
+        self._button_row = self.add_row([*self._buttons], 12)
         if approval.always and not approval.omitted:
             self.numbered[3] = self._always
-            self._add_fact(N_("Would allow"), "always-rule", approval.always, 8)
+            self.add_row([self._always], 6)
+            self._add_fact(N_("That allows"), "always-rule", approval.always, 5)
         self.reply = self._reason
         self._reason.setText(draft.text)
         self._reason.textChanged.connect(draft.write)
-        self._buttons = [self.numbered[digit] for digit in (1, 3, 2) if digit in self.numbered]
-        self._button_row = self.add_row([*self._buttons], 12)
         self.add_row([self._reason, self._way_back.button], 8)
         if not self._has_way_back:  # a cue, or the built-in agent
             self._way_back.button.hide()
@@ -162,7 +163,7 @@ class ApprovalForm(RequestView):
 
     def controls(self) -> list[QWidget]:
         way_back = [self._way_back.button] if self._has_way_back else []
-        return [*self._buttons, *([self.reply] if self.reply else []), *way_back]
+        return [*self.numbered.values(), *([self.reply] if self.reply else []), *way_back]
 
     def fit(self, width: int, max_height: int) -> None:
         self._way_back.fit(width)
