@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ipet_desktop.attention.absence import Absence, Absences
 from ipet_desktop.attention.inbox import Inbox
@@ -20,8 +21,12 @@ from ipet_desktop.hosts.agents import Agents
 from ipet_desktop.hosts.session import Session
 from ipet_desktop.system.processes import Process, ancestry, is_alive
 
+if TYPE_CHECKING:
+    from ipet_desktop.away.phrases import Wishes
+
 DEVICE = ""  # in place of a session's key
 _VIGIL_SECS = 10
+_TO_LEAVE_SECS = 600  # an agent may set a preference just before away mode starts
 _LAST_WORDS_SECS = 5  # a session's last turn is told only after the session has ended
 
 
@@ -40,6 +45,7 @@ class Away:
         self._boost, self._paths = boost, paths
         self._progress = TimedProgress(inbox, surroundings, agents.sessions)
         self._preferences: dict[str, Preference] = {}
+        self._lapses: dict[str, Timer] = {}
         self._briefed: dict[str, str] = {}  # what each session was last told
         self._vigils: dict[str, Timer] = {}
         self._errands = Errands()
@@ -54,8 +60,12 @@ class Away:
     def preference(self, key: str) -> Preference:
         return self._preferences.get(key) or self._preferences.get(DEVICE, "normal")
 
-    def enter(self, key: str, note: str = "", progress: ProgressMode | None = None) -> None:
+    def enter(
+        self, key: str, note: str = "", progress: ProgressMode | None = None, guest: bool = False
+    ) -> None:
         """Entering again changes the note, and does not start the limits afresh."""
+        from ipet_desktop.away.phrases import recognise
+
         absence = self.absences.of(key) or Absence(self._clock.now())
         absence = replace(absence, note=note or absence.note, progress=progress or absence.progress)
         if key == DEVICE:
@@ -63,15 +73,16 @@ class Away:
             self._change(absence, staying)
         else:
             self._change(self.absences.device, {**self.absences.sessions, key: absence})
-        self._grant_wishes(key, note)
+        self._grant(key, recognise(note, is_leaving=True), guest)
 
     def leave(self, key: str) -> None:
-        """From the device, it ends everywhere."""
+        """From the device, it ends everywhere. A preference ends too, or it would mute the next."""
         self.acknowledge(key)
         if key == DEVICE:
-            self._preferences.pop(DEVICE, None)
+            self._preferences.clear()
             self._change(None, {})
         else:
+            self._preferences.pop(key, None)
             self._change(self.absences.device, {**self.absences.sessions, key: None})
 
     def prefer(self, key: str, preference: Preference) -> None:
@@ -81,6 +92,15 @@ class Away:
         self._change(self.absences.device, self.absences.sessions)
         if preference == "silence":
             self._inbox.stop_sound()
+        if earlier := self._lapses.pop(key, None):
+            earlier.cancel()
+        if not self.absences.of(key):
+            self._lapses[key] = self._clock.call_later(_TO_LEAVE_SECS, lambda: self._lapse(key))
+
+    def _lapse(self, key: str) -> None:
+        del self._lapses[key]
+        if not (self.absences.any if key == DEVICE else self.absences.of(key)):
+            self._preferences.pop(key, None)
 
     def acknowledge(self, key: str) -> None:
         """The person has heard: calls are handled, and questions stay open but stop calling."""
@@ -104,15 +124,22 @@ class Away:
         self._publish()
 
     def typed(self, session: Session, text: str) -> None:
+        """At the desk, "ping me when it's done" and "be careful" are about the task at hand."""
+        from ipet_desktop.away.phrases import recognise
+
+        if session.in_task:  # an agent or a cue may have written its prompt
+            return
         if self.absences.of(session.key) or any(
             item.kind is Kind.CALL and item.session == session.key for item in self._inbox.blockers
         ):
             self.acknowledge(session.key)
-        wishes = self._grant_wishes(session.key, text)
-        if wishes == "leaving":
+        wishes = recognise(text)
+        if wishes.whereabouts == "leaving":
             self.enter(session.key)
-        elif wishes == "back" and self.absences.of(session.key):
+        elif wishes.whereabouts == "back" and self.absences.of(session.key):
             self.leave(session.key)
+        if self.absences.of(session.key):
+            self._grant(session.key, wishes, session.guest)
 
     def context_for(self, session: Session, mid_turn: bool) -> str:
         """Every turn gets the briefing; a turn under way, only when it has changed."""
@@ -152,19 +179,14 @@ class Away:
         self._briefed.pop(key, None)
         self._clock.call_later(_LAST_WORDS_SECS, forget)
 
-    def _grant_wishes(self, key: str, text: str) -> str | None:
-        """Applies a preference or level in the person's words; returns "leaving" or "back"."""
-        from ipet_desktop.away.phrases import recognise
-
-        wishes = recognise(text)
+    def _grant(self, key: str, wishes: "Wishes", guest: bool) -> None:
         if wishes.preference:
             self.prefer(key, wishes.preference)
-        if wishes.level:
+        if wishes.level and not guest:  # a setting, which holds for every session
             try:
                 self._config.set("away.level", wishes.level)
             except IpetError as fault:
                 self._inbox.report(fault)
-        return wishes.whereabouts
 
     def _change(self, device: Absence | None, sessions: Mapping[str, Absence | None]) -> None:
         if device:

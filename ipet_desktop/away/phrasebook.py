@@ -65,7 +65,7 @@ PHRASES = {
     "conservative": (
         r"be (?:more |extra )?(?:careful|cautious|conservative)|play it safe",
         rf"{_CALL_ME} (?:(?:if|when|whenever) you hit (?:a wall|any obstacle)|at any obstacle)",
-        rf"(?:一?遇到?|碰到|撞)(?:墙|障碍|阻碍)了?就?{_ZH_CALL}我|(?:谨慎|保守)(?:一?点儿?|一?些)",
+        rf"(?:一?遇到?|碰到|撞)(?:墙|障碍|阻碍)了?就?{_ZH_CALL}我|(?:谨慎|保守)(?:一?点儿?|一?些|地)",
     ),
     "autonomous": (
         r"be (?:fully |more )?autonomous|decide everything yourself",
@@ -80,6 +80,20 @@ FILLERS = (
     r"ok(?:ay)?|alright|hey|so|and|now|just|please|thanks|thank you|btw|bye|for now|from now on",
     r"(?:you )?(?:carry on|keep (?:going|working)|continue)",
     r"好的?|那|嗯|请|麻烦|你|先|记得|继续|接着[干做]|谢谢|就行|就好|[吧啊哈啦哦呀]",
+)
+
+# Where no comma parts a phrase from a task: how the task begins after one, or ends before one.
+TASK_BEGINS = (
+    r"(?:and|then|keep|continue|carry on)\b|你?(?:继续|接着)|然后|并且|把|(?<= )[一-鿿]"
+    r"|(?:(?<=[慎守][点些地])|(?<=[慎守].[点些儿])|(?<=[喊叫吵]了)|(?<=[不别]喊))(?![的是这就会能也才])\w"
+)
+TASK_ENDS = r"(?:\b(?:and|then) |[一-鿿] ?)$"  # or anyhow, before Chinese
+# After a task, only a phrase with one of these is plainly not a part of it.
+TO_THE_AGENT = r"\bme\b|\bbe (?:careful|cautious)|[我喊]|谨慎|保守|汇报"
+# Words of a task that deny a phrase after it, or make it something to build.
+GOVERNING = (
+    r"\b(?:make|let|have|should|must|will|to|that|which|not|never)\b|n't\b"
+    r"|[不别没让使]|无需|实现|支持|功能|应该"
 )
 
 # A comma in the middle of a phrase.

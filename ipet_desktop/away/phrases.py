@@ -1,7 +1,7 @@
 """What a person's own words ask of away mode. When unsure, nothing: the agent has tools too.
 
 A clause counts only if it is made wholly of known phrases, so a negation or a task that merely
-contains one never does.
+contains one never does. The exception is a phrase that plainly stands before or after a task.
 """
 
 import functools
@@ -14,6 +14,7 @@ from ipet_desktop.away import phrasebook
 from ipet_desktop.core.vocabulary import Level, Preference
 
 Whereabouts = Literal["leaving", "back"]
+_STILL_STANDING = (*get_args(Whereabouts), "conservative")
 _Meaning = TypeVar("_Meaning")
 
 _LONGEST_PROMPT = 200_000
@@ -39,16 +40,19 @@ class Wishes(NamedTuple):
     level: Level | None = None
 
 
-def recognise(text: str) -> Wishes:
+def recognise(text: str, is_leaving: bool = False) -> Wishes:
+    """`is_leaving`: the text is the note with which away mode starts."""
     prose = _prose(text)
     if not prose or re.search(phrasebook.NOT_MEANT, prose):
         return Wishes()
     sentences = [sentence.strip() for sentence in re.findall(_SENTENCE, prose)]
     said = {meaning for sentence in sentences for meaning in _stated_in(sentence)}
-    # A bare "静音" may be one entry in a list, unless the user is leaving or says nothing else.
-    if all(_meanings(clause) is not None for each in sentences for clause in _clauses(each)):
+    others = sum(_meanings(clause) is None for each in sentences for clause in _clauses(each))
+    # A bare "静音" may be one entry in a list, unless nothing else is said, or the user is leaving
+    # with one task.
+    if not others:
         said |= {plain for vague, plain in phrasebook.AMBIGUOUS.items() if vague in said}
-    elif {"leaving", "hush"} <= said:
+    elif "hush" in said and others == 1 and (is_leaving or "leaving" in said):
         said.add("silence")
     if said & {"completion_only", "urgent_only"}:  # "Be quiet, and call me when it's done."
         said.discard("silence")
@@ -90,21 +94,43 @@ def _clauses(sentence: str) -> list[str]:
 def _stated_in(sentence: str) -> Iterator[str]:
     clauses = _clauses(sentence)
     others = [clause for clause in clauses if _meanings(clause) is None]
-    # After a question or a condition has begun, only an opening "I'm cooking," still stands.
+    # After a question or a condition has begun, only an opening "I'm cooking," or "be careful,"
+    # still stands.
     hedged = "?" in sentence or any(re.search(phrasebook.CONDITION, other) for other in others)
     for clause in clauses[:-1] if "?" in sentence else clauses:
         meanings = _meanings(clause)
+        found = _beside_a_task(clause) if meanings is None else meanings
+        yield from (meaning for meaning in found if not hedged or meaning in _STILL_STANDING)
         if meanings is None and (hedged or re.search(phrasebook.MENTION, clause)):
             return
-        yield from (
-            meaning for meaning in meanings or () if not hedged or meaning in get_args(Whereabouts)
-        )
+
+
+def _beside_a_task(clause: str) -> Iterator[str]:
+    """As in "谨慎点继续调研", or "finish the docs and be careful"."""
+    if opening := _opening().match(clause[:_LONGEST_CLAUSE]):
+        meanings = set(_meanings(opening[0].strip()) or ()) - set(phrasebook.AMBIGUOUS)
+        if meanings - set(get_args(Whereabouts)):  # "I'm back and forth" says nothing
+            yield from meanings
+    for start in range(max(1, len(clause) - _LONGEST_CLAUSE), len(clause)):
+        task, ending = clause[:start], clause[start:]
+        found = _meanings(ending)
+        if found and (not ending.isascii() or re.search(phrasebook.TASK_ENDS, task)):
+            doubts = (phrasebook.GOVERNING, phrasebook.MENTION, phrasebook.CONDITION)
+            is_governed = any(re.search(doubt, task) for doubt in doubts)
+            if re.search(phrasebook.TO_THE_AGENT, ending) and not is_governed:
+                yield from set(found) - {*get_args(Whereabouts), *phrasebook.AMBIGUOUS}
+            return
 
 
 def _meanings(clause: str) -> list[str] | None:
     """None if the clause has any words of its own."""
     match = _grammar().fullmatch(clause) if len(clause) <= _LONGEST_CLAUSE else None
     return [meaning for meaning, words in match.groupdict().items() if words] if match else None
+
+
+@functools.cache
+def _opening() -> re.Pattern[str]:
+    return re.compile(f"{_grammar().pattern}(?={phrasebook.TASK_BEGINS})")
 
 
 @functools.cache

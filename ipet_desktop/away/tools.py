@@ -56,7 +56,7 @@ class Mode(Model):
 async def enter_cooking_mode(
     args: EnterArguments, caller: Caller, away: Away, config: Config
 ) -> Mode:
-    away.enter(scope_of(caller), args.note.strip(), args.progress)
+    away.enter(scope_of(caller), args.note.strip(), args.progress, caller.access is Access.GUEST)
     away.tie(caller)
     return Mode.of(caller.session, away, config)
 
@@ -125,7 +125,9 @@ def _user_present() -> Posted:
 
 
 class PreferenceArguments(Model):
-    preference: Annotated[Preference, AnyCase] = Field(description="For this session only.")
+    preference: Annotated[Preference, AnyCase] = Field(
+        description="For this session, until the user is back."
+    )
 
 
 @capability(N_("Set what may call the user while away, as they ask or imply (a nap: silence)."))

@@ -239,3 +239,64 @@ async def test_a_sessions_end_ends_its_mode_but_not_its_call(core, agent):
 async def test_a_guest_has_no_say_over_the_whole_device(core):
     refusal = await core.call("enter_cooking_mode", caller=Caller(Access.GUEST, "guest"))
     assert refusal["code"] == "forbidden"
+
+
+def standing(core, key="fake:one"):
+    return core.away.preference(key), core.config.settings.away.level
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        *("Run the tests, and ping me when it's done", "Be careful.", "Be quiet", "Keep me posted"),
+        *("Only call me if it's urgent", "Decide everything yourself", "I'm back, be careful"),
+        *("跑一下测试，完成后喊我", "谨慎点", "别喊了", "静音", "有急事再叫我", "能不喊就不喊"),
+    ],
+)
+async def test_a_phrase_at_the_desk_changes_nothing_in_a_later_absence(core, prompt):
+    agent = Agent(core)
+    await agent.types(prompt)
+    await agent.types("I'm cooking")
+    await agent.ask_leave()
+    assert (standing(core), len(core.phone.pushes)) == (("normal", "balanced"), 1)
+
+
+@pytest.mark.parametrize(
+    "prompts", [["我去做饭了，别喊了，谨慎点"], ["I'm cooking", "Be quiet. Be careful."]]
+)
+@pytest.mark.parametrize("by_typing", [True, False])
+async def test_a_preference_ends_with_its_absence_and_a_level_stays(core, prompts, by_typing):
+    agent = Agent(core)
+    for prompt in prompts:
+        await agent.types(prompt)
+    assert standing(core) == ("silence", "conservative")
+    await (agent.types("I'm back") if by_typing else core.call("exit_cooking_mode"))
+    await core.call("enter_cooking_mode")
+    assert standing(core) == ("normal", "conservative")
+
+
+@pytest.mark.parametrize(("secs", "preference"), [(5, "silence"), (601, "normal")])
+async def test_a_preference_set_at_the_desk_is_for_leaving_soon(core, secs, preference):
+    agent = Agent(core)
+    await agent.call("set_calling_preference", preference="silence")
+    await agent.wait(secs)
+    await agent.call("enter_cooking_mode")
+    await agent.wait(601)
+    assert standing(core)[0] == preference
+
+
+@pytest.mark.parametrize(
+    ("note", "wanted"),
+    [("谨慎点继续调研", ("normal", "conservative")), ("把文档写完，安静", ("silence", "balanced"))],
+)
+async def test_the_note_sets_a_level_or_a_preference(core, note, wanted):
+    await core.call("enter_cooking_mode", note=note)
+    assert standing(core) == wanted
+
+
+async def test_neither_a_guest_nor_a_tasks_prompt_sets_the_level(core, agent, monkeypatch):
+    guest = Caller(Access.GUEST, "guest", session="far")
+    assert (await core.call("enter_cooking_mode", caller=guest, note="be autonomous"))["away"]
+    monkeypatch.setattr(type(core.agents.sessions.get("fake:one")), "in_task", True)
+    await agent.types("Fix it. Be careful. Don't call me.")
+    assert standing(core) == ("normal", "balanced")

@@ -13,6 +13,7 @@ MEANT = {
         "I'm cooking, can you finish the tests?",
         "I'm cooking - translate the README",
         "I'm cooking: finish the tests",
+        "我去做饭了，加三个按钮，播放，静音，停止",
         "\ufeff  I'm cooking\r\n",
         "```\nlog\n```\n我去做饭了",
         "a line of a pasted log\n" * 1000 + "I'm cooking",
@@ -20,6 +21,7 @@ MEANT = {
     Wishes("back"): ["我不离开了", "保持在线", "我回来啦！", "I'm back", "ok I'm not leaving"],
     Wishes(preference="silence"): [
         *("别喊了", "安静", "静音", "请安静一点", "不要再叫我了", "测试先跳过，别喊了"),
+        *("别喊了继续干活", "写完文档别喊了"),
         *("Be quiet", "silence, please", "Stop shouting!", "don't call me"),
     ],
     Wishes(preference="completion_only"): [
@@ -37,17 +39,27 @@ MEANT = {
         "遇墙就喊我",
         "谨慎点",
         "Be cautious",
+        *(
+            "谨慎点继续调研",
+            "谨慎一点调研",
+            "继续调研谨慎点",
+            "继续调研 谨慎点",
+            "遇墙就喊我继续调研",
+        ),
+        *("调研React谨慎点", "谨慎地继续调研", "谨慎点继续调研，如果卡住就跳过"),
+        *("be careful and keep researching", "finish the docs and be careful"),
         "call me if you hit a wall",
     ],
     Wishes(level="autonomous"): [
         "能不喊就不喊",
-        "尽量别打扰我",
+        *("尽量别打扰我", "能不喊就不喊继续调研", "继续调研能不喊就不喊", "尽量别打扰我 写完文档"),
         "Don't call me unless you have to",
     ],
     Wishes("leaving", "completion_only"): [
         *("我去做饭了，完成后喊我", "我去做饭了完成后喊我", "我去做饭了 完成后喊我"),
         "I'm cooking and call me when done",
     ],
+    Wishes("leaving", level="conservative"): ["我去做饭了谨慎点继续调研"],
     Wishes("leaving", "silence"): ["我去睡觉了，把文档写完，安静"],
     Wishes("leaving", "urgent_only", "autonomous"): ["我离开一下。只有紧急才找我，能不喊就不喊"],
 }
@@ -65,6 +77,23 @@ NOT_MEANT = {
         *("我去做饭了，翻译成英文", "识别这些，我去做饭了，别喊了", "Make the server stay online"),
         *("The logger should, by default, be quiet", "Fix it and let me know when you're done"),
     ],
+    "run into a task": [
+        *("别叫我的名字", "不要通知我老板", "随时汇报功能写完", "完成后通知我们", "保持安静模式"),
+        *(
+            "让机器人完成后通知我",
+            "日志保持安静",
+            "继续调研不用谨慎点",
+            "谨慎点的方案",
+            "静音然后播放",
+        ),
+        *("Make the bot retry and notify me when done", "Fix the logger and be quiet"),
+        *(
+            "I'm back and forth on this",
+            "我去做饭了然后发现报错",
+            "Don't stop and call me when done",
+        ),
+        *("不要完成后喊我", "实现随时汇报", "mute and unmute the player", "stay online and retry"),
+    ],
     "other sense": [
         *("写个心跳，保持在线", "Implement reconnect, stay online"),
         *("I'm cooking up a plan", "I'm leaving the tests as they are", "I'm back on main"),
@@ -77,6 +106,7 @@ NOT_MEANT = {
     ],
     "question": ["I'm cooking?", "我去做饭了吗", "静音？", "Can you, please, be quiet?"],
     "condition": [
+        *("如果改数据库谨慎点", "If it fails, be careful", "别喊了继续干活，如果测试通过的话"),
         *("If I'm cooking, be quiet", "如果我去做饭了，别喊了", "Be quiet, if the tests pass"),
         *("When it rains, I'm cooking", "Tomorrow, I'm cooking", "我去做饭了的话，安静"),
     ],
