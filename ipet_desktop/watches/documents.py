@@ -61,3 +61,4 @@ class Verdict:
     evidence: list[Evidence]  # empty unless the watch fires
     memory: dict[str, Any]  # for the next run
     problem: str = ""  # why the condition could not be tested, such as a number that has gone
+    more: bool = False  # the source holds hits that this run had no room for

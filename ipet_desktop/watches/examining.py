@@ -65,8 +65,9 @@ class Reader:
             verdict = await judge(spec, source, page.document, memory, self._config.settings)
             memory, evidence, problem = verdict.memory, verdict.evidence, verdict.problem
             if not problem:
+                validators = None if verdict.more else page.validators  # so it is read again
                 return Finding(
-                    source.url, SourceState(memory=memory, validators=page.validators), evidence
+                    source.url, SourceState(memory=memory, validators=validators), evidence
                 )
         except SourceError as error:
             problem, wait = str(error), error.retry_secs

@@ -38,7 +38,8 @@ async def judge(
     if not is_set_up(settings.model):
         return Verdict([], memory or {}, _("This watch needs your model, and none is set up."))
     try:
-        return Verdict(await matching(spec, verdict.evidence, settings), verdict.memory)
+        picked = await matching(spec, verdict.evidence, settings)
+        return Verdict(picked, verdict.memory, more=verdict.more)
     except ModelError as error:
         return Verdict([], memory or {}, str(error))
 
@@ -78,14 +79,20 @@ def _new_items(condition: Condition, source: Source, document: Document, memory:
         for entry in document.entries
     }
     seen = dict.fromkeys(memory.get("seen", current))
-    hits = (
-        Evidence(title=entry.title, link=entry.link, excerpt=entry.text[:_EXCERPT_CHARS])
+    hits = [
+        key
         for key, entry in current.items()
         if key not in seen
         and satisfies(condition, entry.title + ("" if condition.titles_only else f"\n{entry.text}"))
-    )
+    ]
+    evidence = [
+        Evidence(title=entry.title, link=entry.link, excerpt=entry.text[:_EXCERPT_CHARS])
+        for entry in (current[key] for key in hits[:MOST_EVIDENCE])
+    ]
+    untold = set(hits[MOST_EVIDENCE:])  # they stay new, for the next run
     departed = [key for key in seen if key not in current][:MOST_DEPARTED]
-    return Verdict(list(islice(hits, MOST_EVIDENCE)), {"seen": [*current, *departed]})
+    told = [key for key in current if key not in untold]
+    return Verdict(evidence, {"seen": [*told, *departed]}, more=bool(untold))
 
 
 def _crossing(threshold: Threshold, document: Document, memory: Memory) -> Verdict:
@@ -145,6 +152,11 @@ def _changes(condition: Condition, document: Document, memory: Memory) -> Verdic
     removed = [forms for forms in old_lines if new.isdisjoint(forms)]
     added = [line for forms, line in head.items() if old.isdisjoint(forms)]
     excerpts = added[:MOST_EVIDENCE]
+    more = len(added) > MOST_EVIDENCE and (condition.kind == "new_item" or bool(condition.meaning))
+    if more:
+        untold = set(added[MOST_EVIDENCE:])  # they stay new, for the next run
+        lines = [list(dict.fromkeys(forms)) for forms, line in head.items() if line not in untold]
+        whole = ""
     if condition.kind == "new_item":
         lines += removed[:MOST_DEPARTED]
     elif removed and not added:
@@ -156,4 +168,4 @@ def _changes(condition: Condition, document: Document, memory: Memory) -> Verdic
     if excerpts and condition.kind == "change" and not condition.meaning:
         excerpts = [" · ".join(excerpts)]  # one change, however many lines it touched
     evidence = [_on_page(document, excerpt) for excerpt in excerpts]
-    return Verdict(evidence, {"lines": lines, "rest": rest, "whole": whole})
+    return Verdict(evidence, {"lines": lines, "rest": rest, "whole": whole}, more=more)

@@ -155,3 +155,12 @@ async def test_what_a_failing_model_missed_is_put_to_it_again(monkeypatch):
     results = await verdicts(runs, settings, kind="new_item", meaning="bees")
     assert asked == [["b"], ["b"]]
     assert [it.problem for it in results] == ["", "It is asleep. Wake it.", "", ""]
+
+
+@pytest.mark.parametrize("document", [feed, page])
+async def test_what_one_run_has_no_room_for_comes_in_the_next(document):
+    titles = [f"Post {first}{second}" for first in "abcdefghij" for second in "klmnopq"]
+    runs = await verdicts([document("Old"), *[document("Old", *titles)] * 3], kind="new_item")
+    assert [len(run.evidence) for run in runs] == [0, 50, 20, 0]
+    assert [run.more for run in runs] == [False, True, False, False]
+    assert [hit.excerpt or hit.title for run in runs for hit in run.evidence] == titles
