@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -131,7 +132,8 @@ def _codex(start: Start) -> None:
 
     if not start.has("--no-daemon", "--remote"):  # it has the first terminal's variables
         options.append("--no-daemon")
-    prompt = setting("developer_instructions", role.prompt)
+    prompts = filter(None, (role.prompt, _codex_instructions()))
+    prompt = setting("developer_instructions", "\n\n".join(prompts))
     # cmd.exe would read a batch file's arguments as commands.
     is_batch = Path(shutil.which(start.program) or "").suffix.lower() in (".cmd", ".bat")
     if role.prompt and (is_batch or len(prompt.encode()) > _ARGUMENT_BYTES):
@@ -160,6 +162,16 @@ def _codex(start: Start) -> None:
                 "are blocked only while it is connected to a running pet."
             )
         )
+
+
+def _codex_instructions() -> str:
+    """The user's own, which a value on the command line would put out of force."""
+    folder = Path(os.environ.get("CODEX_HOME", "").strip() or "~/.codex").expanduser()
+    try:
+        settings = tomllib.loads((folder / "config.toml").read_text("utf-8-sig"))
+    except (OSError, ValueError):  # Codex itself tells of a broken file
+        return ""
+    return str(settings.get("developer_instructions", ""))
 
 
 def _pi(start: Start) -> None:

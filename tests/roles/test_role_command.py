@@ -105,6 +105,14 @@ def test_a_missing_file_of_the_users_is_named(role):
         pass
 
 
+def test_codex_keeps_the_instructions_in_the_users_settings(role, home, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(home))
+    (home / "config.toml").write_text('developer_instructions = "Never push."', "utf-8-sig")
+    with launch(role, ["codex"]) as started:
+        given = [word[9:] for word in started.argv if word.startswith("--config=")]
+    assert tomllib.loads("\n".join(given))["developer_instructions"] == f"{PROMPT}\n\nNever push."
+
+
 def test_codex_leaves_the_prompt_to_the_hook_if_the_user_gives_one(role):
     with launch(role, ["codex", "-c", "developer_instructions=Mine"]) as started:
         assert not handover_in(started.environ).prompt_applied
