@@ -11,9 +11,9 @@ from ipet_desktop.core import limits
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.registry import Caller
+from ipet_desktop.core.secrets import HIDDEN
 from ipet_desktop.cues.kinds import Command, Daily, File, Http, Interval, Process, Say, WakeAgent
 from ipet_desktop.cues.proposal_store import Proposal
-from ipet_desktop.cues.redaction import HIDDEN
 from ipet_desktop.cues.rules import Rule, describe, parse_rule
 from ipet_desktop.hosts import waking
 from ipet_desktop.hosts.session import Session

@@ -5,9 +5,9 @@ from typing import TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
 from ipet_desktop.core.config import redacted_address
+from ipet_desktop.core.secrets import HIDDEN, mask, secrets_in
 from ipet_desktop.cues.kinds import Action, Command, Http, WakeBit, Webhook, When
 
-HIDDEN = "•••"
 _SHORTEST_KEY = 8  # a shorter part of an address is a word such as "hook"
 _KEY_NAME = r"(?:token|key|secret|password|passwd)"
 _KEY_OPTION = re.compile(rf"--?[\w-]*{_KEY_NAME}", re.IGNORECASE)
@@ -47,7 +47,7 @@ def _arguments(command: Command) -> list[tuple[str, bool]]:
 
 def _masked(text: str) -> str:
     text = _ADDRESS.sub(lambda address: redacted_address(address[0]), text)
-    return _NAMED_KEY.sub(rf"\1{HIDDEN}", text)
+    return mask(_NAMED_KEY.sub(rf"\1{HIDDEN}", text))
 
 
 def _keys(action: Action) -> list[str]:
@@ -59,6 +59,7 @@ def _keys(action: Action) -> list[str]:
         line = " ".join(action.args)
         return [
             *(arg for arg, is_key in _arguments(action) if is_key),
+            *(key for arg in action.args for key in secrets_in(arg)),
             *(key for _name, key in _NAMED_KEY.findall(line)),
             *(key for address in _ADDRESS.findall(line) for key in _keys_in(address)),
         ]
