@@ -59,6 +59,10 @@ else:
         path.parent.mkdir(mode=0o700, exist_ok=True)
         if path.parent.stat().st_uid not in (os.getuid(), 0):
             raise PermissionError(f"{path.parent} belongs to another user")
+        if (
+            path.is_dir() and not path.is_symlink()
+        ):  # `docker run -v` makes one while iPet is closed
+            path.rmdir()
         path.unlink(missing_ok=True)
         with socket.socket(socket.AF_UNIX) as listener:
             listener.bind(str(path))

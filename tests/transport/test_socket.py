@@ -1,8 +1,10 @@
 import contextlib
 import json
 import socket
+import sys
 
 import pytest
+from rig.app import App
 from rig.waiting import wait_until
 
 
@@ -107,3 +109,12 @@ def test_a_saved_config_applies_live_and_a_broken_one_is_reported(headless_app):
     [notice] = wait_until(lambda: headless_app.call("inbox")["items"])
     assert "line 2" in notice["text"]
     assert headless_app.call("state")["sensitivity"] == "high"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a pipe has no place in a folder")
+def test_an_empty_folder_in_the_sockets_place_does_not_keep_the_pet_from_starting(home):
+    with App(home) as app:
+        guest = app.socket.with_name("guest.sock")
+        guest.mkdir(parents=True)
+        app.start()
+        assert guest.is_socket()
