@@ -41,7 +41,7 @@ def restore(file: Path) -> None:
     else:
         print_text(
             _(
-                "The tokens are those of the backup: any that was revoked since works again. "
+                "The tokens are those of the backup, less those listed in the file revoked-tokens. "
                 "Check `ipet gateway token list` before you start the gateway."
             )
         )

@@ -5,7 +5,9 @@ import re
 import secrets
 import sqlite3
 import time
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from ipet_desktop.core.clock import Clock
 from ipet_desktop.core.errors import Code, IpetError
@@ -91,7 +93,9 @@ class Accounts:
         """With all that is theirs. The tokens go first, so that nothing is added meanwhile."""
         self._database.execute("PRAGMA secure_delete = ON")
         with self._database:
-            self._database.execute("DELETE FROM tokens WHERE user_id = ?", (user_id,))
+            deleting = "DELETE FROM tokens WHERE user_id = ? RETURNING id"
+            gone = self._database.execute(deleting, (user_id,)).fetchall()
+        self._note_revoked([token_id for (token_id,) in gone])
         memory, rested = Memory(self._database, user_id, self._clock), time.monotonic()
         for namespace, key in memory.names():
             memory.forget(namespace, key)
@@ -148,6 +152,17 @@ class Accounts:
             hint = _("`ipet gateway token list` shows the ids.")
             raise IpetError(Code.NOT_FOUND, _("There is no token with that id."), hint)
         self._revoked += 1
+        self._note_revoked([_typed(token_id)])
+
+    def _note_revoked(self, token_ids: list[str]) -> None:
+        """Outside the database, since a restore needs them most when that is lost."""
+        file = revocations(Path(self._database.execute("PRAGMA database_list").fetchone()[2]))
+        with suppress(OSError), file.open("a", encoding="utf-8") as notes:
+            notes.writelines(f"{token_id}\n" for token_id in token_ids)
+
+
+def revocations(database: Path) -> Path:
+    return database.with_name("revoked-tokens")
 
 
 def bad_token() -> IpetError:

@@ -15,6 +15,7 @@ from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.migrations import MIGRATIONS
 from ipet_desktop.core.paths import Paths
+from ipet_desktop.gateway.accounts import revocations
 from ipet_desktop.gateway.instance import only_instance
 from ipet_desktop.tasks.store import TaskStore
 
@@ -26,7 +27,7 @@ _LINEAGE = "SELECT value FROM notes WHERE name = 'gateway_lineage'"
 class Restored:
     users: int
     set_aside: str | None  # where the database that was in use is now
-    tokens_current: bool  # otherwise they are the backup's, with those revoked since
+    tokens_current: bool  # otherwise they are the backup's, less those noted as revoked
     tasks_interrupted: int
 
 
@@ -58,6 +59,7 @@ def restore(source: Path, paths: Paths, clock: Clock) -> Restored:
         with closing(open_database(draft)) as database:
             if tokens is not None:
                 _replace_tokens(database, tokens)
+            _revoke_again(database, revocations(database_path))
             interrupted = _interrupt_tasks(database, clock.now())
             (users,) = database.execute("SELECT count(*) FROM users").fetchone()
             database.execute("PRAGMA journal_mode = WAL")
@@ -145,6 +147,12 @@ def _replace_tokens(database: sqlite3.Connection, tokens: list[sqlite3.Row]) -> 
                 names, places = ", ".join(known), ", ".join("?" * len(known))
                 adding = f"INSERT OR IGNORE INTO tokens ({names}) VALUES ({places})"
                 database.execute(adding, list(known.values()))
+
+
+def _revoke_again(database: sqlite3.Connection, notes: Path) -> None:
+    with suppress(FileNotFoundError), database:
+        token_ids = notes.read_text("utf-8-sig", "replace").split()
+        database.executemany("DELETE FROM tokens WHERE id = ?", [(each,) for each in token_ids])
 
 
 def _interrupt_tasks(database: sqlite3.Connection, now: float) -> int:

@@ -120,6 +120,17 @@ def test_without_a_later_record_the_tokens_are_the_backups(here, home, in_use):
     assert not in_use or Path(done.set_aside, "gateway.db").read_bytes() == in_use
 
 
+def test_a_revoked_token_stays_revoked_when_the_database_is_lost(here, home):
+    kept, removed, revoked = here.user("one"), here.user("two"), here.accounts.issue("one", "agent")
+    file = here.back_up(home / "backup.db")
+    here.accounts.revoke(here.accounts.authenticate(revoked).token_id)
+    here.accounts.remove_user(here.accounts.user("two").id)
+    here.database.close()
+    here.paths.gateway_database.write_bytes(b"rubbish" * 1000)
+    assert not here.restore(file).tokens_current
+    assert list(filter(here.admits, (kept, removed, revoked))) == [kept]
+
+
 def test_a_task_that_may_have_run_since_is_not_run_again(here, home):
     task = TaskStore(here.database).add(Request("usr", "deploy", "agent"), 60, 0)
     assert here.restore(here.back_up(home / "backup.db")).tasks_interrupted == 1
