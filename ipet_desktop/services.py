@@ -27,7 +27,7 @@ from ipet_desktop.control.mishaps import Mishaps
 from ipet_desktop.control.protection import Protection
 from ipet_desktop.core.clock import Clock
 from ipet_desktop.core.config import Config
-from ipet_desktop.core.database import is_damaged, open_database
+from ipet_desktop.core.database import LOCAL_USER, is_damaged, open_database
 from ipet_desktop.core.errands import Errands
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.core.registry import Access, Registry
@@ -48,6 +48,7 @@ from ipet_desktop.tasks.telling import TaskNews
 from ipet_desktop.transport.local import serving
 from ipet_desktop.uplink.forwarding import from_the_pet
 from ipet_desktop.uplink.pet_link import PetLink
+from ipet_desktop.watches.announcing import Announcer
 from ipet_desktop.watches.capabilities import Watches
 from ipet_desktop.watches.runner import Audience
 from ipet_desktop.watches.telling import InboxAudience
@@ -105,6 +106,8 @@ class Services:
             self.shutdown,
         ]
         self.registry = Registry(CAPABILITIES, at_home + live_parts)
+        decide = partial(self.registry.part(Watches).runner.decide, LOCAL_USER)
+        self._announcer = Announcer(self.inbox, decide)
         self.registry.forward = partial(from_the_pet, paths, self.registry)
 
     def run(self) -> None:
@@ -131,6 +134,8 @@ class Services:
             if not self._paths.login.exists():
                 watches.start(audience)
             running.push_async_callback(watches.close)
+            watches.on_made = self._announce_watches
+            self._announce_watches()
             self._tasks.dispatcher.start(TaskNews(self.inbox, self._stage))
             ensure_rules(self._paths)
             self._apply_settings()
@@ -169,8 +174,13 @@ class Services:
             self._errands.start(watches.close())
         else:
             watches.start(audience)
+        self._announce_watches()
         for page in ("gateway", "watches", "tasks"):
             self._stage.send(PageChanged(page))
+
+    def _announce_watches(self, user_id: str = LOCAL_USER) -> None:
+        store = self.registry.part(Watches).runner.store
+        self._announcer.show(() if self._paths.login.exists() else store.made(user_id))
 
     def _follow_zone(self) -> None:
         self.inbox.refresh()

@@ -210,4 +210,8 @@ MIGRATIONS = [
         PRIMARY KEY (pack, part, number)
     );
     """,
+    """
+    ALTER TABLE watches ADD COLUMN share TEXT NOT NULL DEFAULT '';  -- empty for the user's own
+    ALTER TABLE watches ADD COLUMN made_by TEXT NOT NULL DEFAULT '';  -- until the user keeps it
+    """,
 ]

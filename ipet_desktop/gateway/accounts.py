@@ -48,6 +48,11 @@ class Principal:
         """Tells tokens apart to a pet, without naming them."""
         return hashlib.sha256(self.token_id.encode()).hexdigest()[:8]
 
+    @property
+    def share(self) -> str:
+        """Of the user's watches. An agent's token reaches only those that it made."""
+        return "" if self.scope == "device" else f"{self.token_id}/"
+
 
 class Accounts:
     def __init__(self, database: sqlite3.Connection, clock: Clock) -> None:

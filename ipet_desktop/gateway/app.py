@@ -116,7 +116,7 @@ class Gateway:
             Pets(partial(self.hub.pets, user_id)),
             FarPerson(partial(self.hub.confirmed, user_id)),
             self._memory(user_id),
-            Watches(self.watches, user_id),
+            Watches(self.watches, user_id, principal.share),
             Tasks(self.dispatcher, user_id),
             UsersShelf(self._stock, self.ledger, user_id, self._public_url),
         ]

@@ -14,6 +14,7 @@ from ipet_desktop.gateway.web import json_body, principal_of
 from ipet_desktop.memory.archive import Incoming
 from ipet_desktop.memory.worker import MemoryWorker
 from ipet_desktop.uplink.moving import BATCH_ENTRIES
+from ipet_desktop.watches.records import THE_USER, Maker
 from ipet_desktop.watches.runner import Runner
 from ipet_desktop.watches.spec import Spec
 
@@ -45,8 +46,12 @@ class Arrivals:
         return JSONResponse(imported.model_dump())
 
     async def _take_watch(self, request: Request) -> JSONResponse:
-        user_id, watch = principal_of(request).user_id, validate(_Watch, await json_body(request))
+        principal, watch = principal_of(request), validate(_Watch, await json_body(request))
+        user_id, share = principal.user_id, principal.share
+        maker = Maker(share, principal.label or "agent") if share else THE_USER
         # The same each time, so that a repeat adds nothing, and never another user's.
         watch_id = "sub_" + hashlib.sha256(f"{user_id} {watch.id}".encode()).hexdigest()[:10]
-        added = await self._watches.adopt(user_id, watch_id, watch.text, watch.spec, watch.status)
+        added = await self._watches.adopt(
+            user_id, watch_id, watch.text, watch.spec, watch.status, maker
+        )
         return JSONResponse({"added": added})

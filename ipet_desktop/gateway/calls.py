@@ -6,6 +6,7 @@ import logging
 import traceback
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from starlette.requests import Request
@@ -16,9 +17,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from ipet_desktop.core import limits
 from ipet_desktop.core.errors import Code, IpetError, unforeseen
 from ipet_desktop.core.i18n import _
-from ipet_desktop.core.registry import Caller
+from ipet_desktop.core.registry import PREFIX, Access, Caller
 from ipet_desktop.gateway.accounts import Principal
 from ipet_desktop.gateway.web import caller_of, json_body, principal_of, while_connected
+from ipet_desktop.uplink.watch_wire import GUEST_PATH
+from ipet_desktop.uplink.wire import LABEL_HEADERS
 
 log = logging.getLogger(__name__)
 
@@ -26,16 +29,28 @@ Call = Callable[[Principal, str, dict[str, Any], Caller], Awaitable[dict[str, An
 
 
 def routes(call: Call) -> list[BaseRoute]:
-    async def by_name(request: Request) -> Response:
+    async def by_name(request: Request, access: Access = Access.AGENT) -> Response:
         name, values = request.path_params["name"], await json_body(request)
-        caller = replace(caller_of(request), idempotency_key=_idempotency_key(request))
+        caller = replace(
+            caller_of(request), access=access, idempotency_key=_idempotency_key(request)
+        )
+        if access > Access.GUEST and _is_the_users_watch_call(request, name):
+            caller = replace(caller, agent="iPet")
         calling = call(principal_of(request), name, values, caller)
         return JSONResponse(await while_connected(request, calling))
 
     return [
         Route("/v1/call/{name}", by_name, methods=["POST"]),
+        Route(GUEST_PATH + "/{name}", partial(by_name, access=Access.GUEST), methods=["POST"]),
         Route("/mcp", _LateMcp(call), methods=["POST"]),
     ]
+
+
+def _is_the_users_watch_call(request: Request, name: str) -> bool:
+    """A device's token is the user's own, unless the call names an agent."""
+    is_unnamed = request.headers.get(LABEL_HEADERS["agent"], "iPet") == "iPet"
+    is_watch = name.removeprefix(PREFIX).startswith("watch_")
+    return is_watch and is_unnamed and principal_of(request).scope == "device"
 
 
 def _idempotency_key(request: Request) -> str:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ipet_desktop.control.version import this_installation
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.paths import Paths
-from ipet_desktop.core.registry import CANCELLED_BY_CALLER, Caller, Capability, device_id
+from ipet_desktop.core.registry import CANCELLED_BY_CALLER, Access, Caller, Capability, device_id
 from ipet_desktop.core.scheduling import zone_name
 from ipet_desktop.core.validation import validate
 from ipet_desktop.hook.notes import session_of
@@ -22,6 +22,8 @@ from ipet_desktop.tasks.capabilities import (
 )
 from ipet_desktop.uplink.account import Account
 from ipet_desktop.uplink.http import PATIENCE_SECS, GatewayClient, Json
+from ipet_desktop.uplink.watch_wire import GUEST_PATH
+from ipet_desktop.uplink.wire import CALL_PATH
 from ipet_desktop.watches.runner import CALL_SECS
 
 _SLOW = ("watch_create", "watch_resume", "watch_run_now")
@@ -34,8 +36,10 @@ async def call_gateway(account: Account, found: Capability, values: Json, caller
     values = _known_only_here(found) | {k: v for k, v in values.items() if v is not None}
     if found is task_run:
         values = with_depth(values, caller.pid or os.getpid())
+    is_guests_watch = caller.access is Access.GUEST and found.name.startswith("watch_")
+    route = GUEST_PATH if is_guests_watch else CALL_PATH
     try:
-        result = await gateway.call(found.name, values, labels, _patience(found, values))
+        result = await gateway.call(found.name, values, labels, _patience(found, values), route)
     except asyncio.CancelledError as cancelled:
         if CANCELLED_BY_CALLER in cancelled.args and found.name in ("ask", "ask_wait"):
             with contextlib.suppress(IpetError, TimeoutError):

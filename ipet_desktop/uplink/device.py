@@ -45,7 +45,9 @@ class Device:
         self._client, self._on_named = GatewayClient(account), on_named
         self._inbox, self._surroundings = registry.part(Inbox), registry.part(Surroundings)
         self._key = device_key(database)
-        self._news = WatchNews(self._inbox, registry.part(Taste), registry.part(Stage), database)
+        self._news = WatchNews(
+            self._inbox, registry.part(Taste), registry.part(Stage), database, self._client
+        )
         self._tasks = RemoteTasks(self._inbox, registry.part(Stage))
         handlers = RemoteCalls(registry).handlers | self._news.handlers | self._tasks.handlers
         self._attendant = Attendant(database, self._inbox.clock, handlers)
@@ -58,11 +60,12 @@ class Device:
         async with self._client:
             chores = [
                 asyncio.create_task(self._keep_reporting()),
-                asyncio.create_task(self._news.keep_reporting(self._client)),
+                asyncio.create_task(self._news.keep_reporting()),
             ]
             try:
                 await downlink.follow(self._receive, self._broken)
             finally:
+                self._news.announcer.show(())
                 for chore in chores:
                     chore.cancel()
                 await asyncio.gather(*chores, self._attendant.close(), return_exceptions=True)
@@ -101,6 +104,7 @@ class Device:
         if self._on_line.is_set():
             log.info("Lost the gateway (%s)", error.code)
             self._on_line.clear()
+            self._news.announcer.show(())  # the gateway announces them again
             loop = asyncio.get_running_loop()
             self._orphaning = loop.call_later(ORPHAN_SECS, self._attendant.hang_up)
 

@@ -15,7 +15,7 @@ from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _, current_language
 from ipet_desktop.core.web import load_httpx
 from ipet_desktop.uplink.account import Account
-from ipet_desktop.uplink.wire import LABEL_HEADERS
+from ipet_desktop.uplink.wire import CALL_PATH, LABEL_HEADERS
 
 Json = dict[str, Any]
 
@@ -52,13 +52,14 @@ class GatewayClient:
         values: object,
         labels: dict[str, str] | None = None,
         secs: float | None = None,
+        route: str = CALL_PATH,
     ) -> Json:
         headers = {
             LABEL_HEADERS[name]: quote(label, errors="replace")
             for name, label in (labels or {}).items()
             if label
         }
-        return await self.request("POST", f"/v1/call/{name}", values, secs=secs, headers=headers)
+        return await self.request("POST", f"{route}/{name}", values, secs=secs, headers=headers)
 
     async def request(
         self,

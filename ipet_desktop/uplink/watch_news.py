@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ipet_desktop.attention.inbox import Inbox
@@ -18,6 +19,7 @@ from ipet_desktop.core.validation import validate
 from ipet_desktop.uplink import watch_wire as wire
 from ipet_desktop.uplink.attendant import Handler, Job
 from ipet_desktop.uplink.http import GatewayClient, Json
+from ipet_desktop.watches.announcing import Announcer
 from ipet_desktop.watches.digest import heading, rows
 from ipet_desktop.watches.records import News
 from ipet_desktop.watches.telling import item_for, outcome_of
@@ -30,9 +32,15 @@ _RETRY_SECS = 5
 
 class WatchNews:
     def __init__(
-        self, inbox: Inbox, taste: Taste, stage: Stage, database: sqlite3.Connection
+        self,
+        inbox: Inbox,
+        taste: Taste,
+        stage: Stage,
+        database: sqlite3.Connection,
+        client: GatewayClient,
     ) -> None:
         self._inbox, self._taste, self._stage = inbox, taste, stage
+        self._client, self.announcer = client, Announcer(inbox, self._decide)
         self._note = Note(database, "gateway_watch_items")
         # The items whose fate the gateway has yet to hear, and what it was last told of each.
         self._followed: dict[str, wire.ItemOutcome | None] = dict.fromkeys(self._note.read())
@@ -45,6 +53,7 @@ class WatchNews:
             wire.NEWS: self._take_news,
             wire.DIGEST: self._take_digest,
             wire.WITHDRAWAL: self._withdraw,
+            wire.MADE: self._announce,
             wire.CHANGE: self._redraw,
         }
 
@@ -77,15 +86,23 @@ class WatchNews:
                 self._inbox.settle(item_id, State.CANCELLED)
         return {}
 
+    async def _announce(self, job: Job) -> Json:
+        self.announcer.show(validate(wire.Undecided, job.payload).made)
+        return {}
+
+    async def _decide(self, watch_ids: Sequence[str], keep: bool) -> None:
+        decision = wire.Decision(ids=list(watch_ids), keep=keep)
+        await self._client.request("POST", wire.DECISION_PATH, decision.model_dump())
+
     async def _redraw(self, job: Job) -> Json:
         self._stage.send(PageChanged("watches"))
         return {}
 
-    async def keep_reporting(self, client: GatewayClient) -> None:
+    async def keep_reporting(self) -> None:
         while True:
             self._stirred.clear()
             try:
-                while await self._report(client):
+                while await self._report():
                     pass
             except IpetError as error:
                 log.debug("The gateway did not hear what became of watch hits: %s", error.code)
@@ -104,13 +121,15 @@ class WatchNews:
             self._inbox.post(item)
         self._stirred.set()
 
-    async def _report(self, client: GatewayClient) -> bool:
+    async def _report(self) -> bool:
         """False if there was nothing new."""
         now = (self._outcome(item_id) for item_id in self._followed)
         fresh = [each for each in now if each != self._followed[each.item_id]][: wire.MOST_OUTCOMES]
         if not fresh:
             return False
-        await client.request("POST", wire.OUTCOMES_PATH, wire.Outcomes(items=fresh).model_dump())
+        await self._client.request(
+            "POST", wire.OUTCOMES_PATH, wire.Outcomes(items=fresh).model_dump()
+        )
         for each in fresh:
             if each.delivery == "held":
                 self._followed[each.item_id] = each

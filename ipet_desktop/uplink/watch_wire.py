@@ -5,10 +5,13 @@ import hashlib
 from pydantic import Field
 
 from ipet_desktop.core.validation import Model, Name
-from ipet_desktop.watches.records import Delivery, Event, News
+from ipet_desktop.watches.records import Delivery, Event, Made, News
 
 NEWS, DIGEST, WITHDRAWAL, CHANGE = "watch_news", "watch_digest", "watch_withdrawal", "watch_change"
 OUTCOMES_PATH, PHONE_PATH = "/v1/watches/outcomes", "/v1/watches/phone"
+MADE, DECISION_PATH = "watch_made", "/v1/watches/decision"
+# A route of its own, so that a gateway which cannot tell guests apart refuses them.
+GUEST_PATH = "/v1/watches/guest"
 MOST_OUTCOMES = 500
 
 
@@ -24,6 +27,15 @@ class Digest(Model):
 
 class Withdrawal(Model):
     item_ids: list[str]
+
+
+class Undecided(Model):
+    made: list[Made]
+
+
+class Decision(Model):
+    ids: list[Name] = Field(max_length=MOST_OUTCOMES)
+    keep: bool
 
 
 class ItemOutcome(Model):

@@ -10,6 +10,7 @@ from ipet_desktop.core.validation import Model, Name
 
 Json = dict[str, Any]
 
+CALL_PATH = "/v1/call"
 STREAM_PATH = "/v1/device/stream"
 REPORT_PATH = "/v1/device/report"
 

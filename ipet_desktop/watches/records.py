@@ -39,6 +39,30 @@ class Watch:
     next_run: float | None
     last_run: float | None
     problem: str
+    share: str
+
+
+class Maker(NamedTuple):
+    """Who asks for a watch.
+
+    A caller reaches the watches whose share begins with its own. So the user, whose share is empty,
+    reaches them all, and nobody else reaches the user's.
+    """
+
+    share: str
+    name: str  # for the announcement
+
+
+THE_USER = Maker("", "")
+
+
+class Made(Model):
+    """A watch that the user has yet to keep or undo."""
+
+    id: str
+    by: str
+    is_guest: bool
+    spec: Spec
 
 
 class Event(Model):

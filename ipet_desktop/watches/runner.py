@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import AsyncIterator, Hashable
+from collections.abc import AsyncIterator, Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, Protocol
@@ -17,7 +17,7 @@ from ipet_desktop.core.i18n import _
 from ipet_desktop.core.scheduling import Cron, Scheduler
 from ipet_desktop.core.time_zone import follow_zone
 from ipet_desktop.watches.documents import SourceError
-from ipet_desktop.watches.records import Event, Outcome, Report, Status, Watch
+from ipet_desktop.watches.records import THE_USER, Event, Maker, Outcome, Report, Status, Watch
 from ipet_desktop.watches.spec import Look, Request, Spec, without_logins
 from ipet_desktop.watches.store import WatchStore
 from ipet_desktop.watches.terms import Terms
@@ -67,6 +67,8 @@ class Runner:
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._due: set[str] = set()
         self._cut_off: set[str] = set()
+        # Gets a user's id when `store.made` may have changed for them.
+        self.on_made: Callable[[str], object] = lambda user_id: None
 
     @property
     def is_started(self) -> bool:
@@ -102,20 +104,21 @@ class Runner:
             spec, _read = await self._plan(request, reader)
         return spec
 
-    async def create(self, user_id: str, request: Request) -> Watch:
+    async def create(self, user_id: str, request: Request, maker: Maker = THE_USER) -> Watch:
         """Takes the baseline at once, so that nothing is missed before the first scheduled run."""
         self.store.require_room(user_id)
         self.terms.require_credit(user_id)
         async with self._call(user_id) as reader:
             spec, read = await self._plan(request, reader)
             watch = self.store.add(
-                user_id, without_logins(request.text), spec, self._next_run(spec)
+                user_id, without_logins(request.text), spec, self._next_run(spec), maker=maker
             )
+            self.on_made(user_id)
             await self._begin(watch, reader, read)
         return self.store.find(user_id, watch.id, even_deleted=True)
 
     async def adopt(
-        self, user_id: str, watch_id: str, text: str, spec: Spec, status: Status
+        self, user_id: str, watch_id: str, text: str, spec: Spec, status: Status, maker: Maker
     ) -> bool:
         """Takes a watch from another home, checked as a new one is. False if it is here already."""
         from ipet_desktop.watches.examining import Preview
@@ -134,7 +137,8 @@ class Runner:
             if self.store.has(watch_id):  # a repeat overtook this one
                 return False
             text = without_logins(text)
-            watch = self.store.add(user_id, text, spec, self._next_run(spec), watch_id)
+            watch = self.store.add(user_id, text, spec, self._next_run(spec), watch_id, maker)
+            self.on_made(user_id)
             if status == "active":
                 await self._begin(watch, reader, preview.read)
             else:
@@ -148,7 +152,23 @@ class Runner:
             await self._audience.confirm(report.hit)
         return report
 
+    async def decide(self, user_id: str, watch_ids: Sequence[str], keep: bool) -> None:
+        """The user's word on watches that others made."""
+        for made in self.store.made(user_id):
+            if made.id in watch_ids:
+                watch = self.store.find(user_id, made.id)
+                if keep:
+                    self.store.keep(watch)
+                else:
+                    self._stop(watch, "deleted")
+        self.on_made(user_id)
+
     def stop(self, watch: Watch, status: Status) -> None:
+        self._stop(watch, status)
+        if status == "deleted":
+            self.on_made(watch.user_id)
+
+    def _stop(self, watch: Watch, status: Status) -> None:
         self.store.set_status(watch, status)
         self._scheduler.remove(watch.id)
         if self._audience:
@@ -189,6 +209,7 @@ class Runner:
             if refusal.code == Code.OUT_OF_CREDITS:  # some are left, but too few
                 self._scheduler.remove(watch.id)
                 self.store.discard(watch)
+                self.on_made(watch.user_id)
             raise
 
     async def _run(

@@ -9,12 +9,22 @@ from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.text import one_line
 from ipet_desktop.watches.documents import Evidence
-from ipet_desktop.watches.records import Event, Outcome, SourceState, Status, Watch
+from ipet_desktop.watches.records import (
+    THE_USER,
+    Event,
+    Made,
+    Maker,
+    Outcome,
+    SourceState,
+    Status,
+    Watch,
+)
 from ipet_desktop.watches.spec import Spec
 
 MOST_WATCHES = 2000  # for each user
 KEPT_EVENTS = 100  # for each watch
-KEPT_DELETED = 200  # watches, for each user
+KEPT_DELETED = 200  # watches, for each user and share
+_ANNOUNCED_AT_ONCE = 200
 
 
 class WatchStore:
@@ -29,13 +39,20 @@ class WatchStore:
             raise IpetError(Code.TOO_LARGE, message.format(limit=MOST_WATCHES), hint)
 
     def add(
-        self, user_id: str, text: str, spec: Spec, next_run: float, watch_id: str = ""
+        self,
+        user_id: str,
+        text: str,
+        spec: Spec,
+        next_run: float,
+        watch_id: str = "",
+        maker: Maker = THE_USER,
     ) -> Watch:
         self.require_room(user_id)
         watch_id = watch_id or f"sub_{secrets.token_hex(5)}"
         self._write(
-            "INSERT INTO watches (id, user_id, text, spec, next_run) VALUES (?, ?, ?, ?, ?)",
-            *(watch_id, user_id, text, spec.model_dump_json(), next_run),
+            "INSERT INTO watches (id, user_id, text, spec, next_run, share, made_by)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?)",
+            *(watch_id, user_id, text, spec.model_dump_json(), next_run, *maker),
         )
         return self.find(user_id, watch_id)
 
@@ -45,10 +62,12 @@ class WatchStore:
     def discard(self, watch: Watch) -> None:
         self._write("DELETE FROM watches WHERE id = ?", watch.id)
 
-    def find(self, user_id: str, watch_id: str, *, even_deleted: bool = False) -> Watch:
-        """Another user's watch looks the same as none."""
+    def find(
+        self, user_id: str, watch_id: str, share: str = "", *, even_deleted: bool = False
+    ) -> Watch:
+        """Another user's watch, or one outside the share, looks the same as none."""
         for watch in self._read("user_id = ? AND id = ?", user_id, watch_id.lower()):
-            if even_deleted or watch.status != "deleted":
+            if watch.share.startswith(share) and (even_deleted or watch.status != "deleted"):
                 return watch
         message = _("There is no watch {id}.").format(id=one_line(watch_id, 60))
         raise IpetError(Code.UNKNOWN_SUBSCRIPTION, message, field="id")
@@ -57,15 +76,29 @@ class WatchStore:
         return self._read("status = 'active'")
 
     def newest(
-        self, user_id: str, status: Status | None, limit: int, query: str = ""
+        self, user_id: str, status: Status | None, limit: int, query: str = "", share: str = ""
     ) -> list[Watch]:
         return self._read(
             "user_id = ? AND coalesce(status = ?, status != 'deleted') AND NOT EXISTS"
             " (SELECT 1 FROM json_each(?) AS word WHERE NOT instr(lower(watches.id || ' ' || text"
             " || ' ' || json_extract(spec, '$.title')), lower(word.value)))"
-            " ORDER BY seq DESC LIMIT ?",
-            *(user_id, status, json.dumps(query.split()), limit),
+            " AND instr(share, ?) = 1 ORDER BY seq DESC LIMIT ?",
+            *(user_id, status, json.dumps(query.split()), share, limit),
         )
+
+    def made(self, user_id: str) -> list[Made]:
+        rows = self._database.execute(
+            "SELECT id, made_by, share, spec FROM watches WHERE user_id = ? AND made_by != ''"
+            " AND status != 'deleted' ORDER BY seq LIMIT ?",
+            [user_id, _ANNOUNCED_AT_ONCE],
+        )
+        return [
+            Made(id=watch_id, by=by, is_guest=bool(share), spec=Spec.model_validate_json(spec))
+            for watch_id, by, share, spec in rows
+        ]
+
+    def keep(self, watch: Watch) -> None:
+        self._write("UPDATE watches SET made_by = '' WHERE id = ?", watch.id)
 
     def set_status(self, watch: Watch, status: Status, next_run: float | None = None) -> None:
         """Only a pause keeps what the sources last showed. A run in progress saves nothing."""
@@ -76,8 +109,9 @@ class WatchStore:
         )
         self._write(
             "DELETE FROM watches WHERE seq IN (SELECT seq FROM watches WHERE user_id = ?"
-            " AND status = 'deleted' ORDER BY id = ? DESC, seq DESC LIMIT -1 OFFSET ?)",
-            *(watch.user_id, watch.id, KEPT_DELETED),
+            " AND share = ? AND status = 'deleted'"
+            " ORDER BY id = ? DESC, seq DESC LIMIT -1 OFFSET ?)",
+            *(watch.user_id, watch.share, watch.id, KEPT_DELETED),
         )
 
     def set_next_run(self, watch: Watch, next_run: float) -> bool:
@@ -151,9 +185,12 @@ class WatchStore:
     def event(self, event_id: int) -> Event | None:
         return next(iter(self._events("id = ?", event_id)), None)
 
-    def events(self, user_id: str, watch: Watch | None, limit: int) -> list[Event]:
+    def events(self, user_id: str, watch: Watch | None, limit: int, share: str = "") -> list[Event]:
         column, value = ("watch_id", watch.id) if watch else ("user_id", user_id)
-        return self._events(f"{column} = ? ORDER BY id DESC LIMIT ?", value, limit)
+        shared = "instr((SELECT share FROM watches WHERE watches.id = watch_id), ?) = 1"
+        return self._events(
+            f"{column} = ? AND {shared} ORDER BY id DESC LIMIT ?", value, share, limit
+        )
 
     def hits(self, watch: Watch, limit: int) -> list[Event]:
         return self._events("watch_id = ? AND fired ORDER BY id DESC LIMIT ?", watch.id, limit)
@@ -164,7 +201,7 @@ class WatchStore:
 
     def _read(self, condition: str, *values: object) -> list[Watch]:
         rows = self._database.execute(
-            "SELECT id, user_id, text, spec, status, next_run, last_run, problem"
+            "SELECT id, user_id, text, spec, status, next_run, last_run, problem, share"
             f" FROM watches WHERE {condition}",
             values,
         )

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import threading
+from functools import partial
 
 import pytest
 from rig.core import Core
@@ -13,13 +14,17 @@ from rig.web import HOST, Reply, Site
 
 from ipet_desktop.attention.items import Kind
 from ipet_desktop.core.database import open_database
+from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.paths import Paths
+from ipet_desktop.core.registry import Access, Caller, find_capability
+from ipet_desktop.gateway.offered import OFFERED
 from ipet_desktop.gateway.watches import delivery as watch_delivery
 from ipet_desktop.gateway.watches import phone as watch_phone
 from ipet_desktop.gateway.watches.terms import GatewayTerms
 from ipet_desktop.uplink.account import Account
+from ipet_desktop.uplink.calling import call_gateway
 from ipet_desktop.uplink.device import Device
-from ipet_desktop.uplink.watch_wire import OUTCOMES_PATH, PHONE_PATH
+from ipet_desktop.uplink.watch_wire import DECISION_PATH, OUTCOMES_PATH, PHONE_PATH
 from ipet_desktop.watches import pacing, runner
 
 pytestmark = pytest.mark.anyio
@@ -344,3 +349,53 @@ async def test_missed_hits_go_to_the_phone_of_a_user_who_asks_for_that(night, ca
             assert not (await night.phone("DELETE"))["on"]
             kept = night.gateway.database.execute("SELECT * FROM watch_users").fetchall()
             assert ntfy.topic not in str([tuple(row) for row in kept]) + caplog.text
+
+
+async def test_agents_tokens_and_a_pets_guests_reach_only_their_own_watches(night):
+    async def as_guest(name, **values):
+        account, found = Account(night.gateway.url, night.token), find_capability(name, OFFERED)
+        try:
+            return await call_gateway(account, found, values, Caller(Access.GUEST, "iPet"))
+        except IpetError as error:
+            return error.to_json()
+
+    async with night.gateway.running():
+        own = await night.watch("/own")
+        await night.hit(own, "/own", "Fresh")
+        tokens = [night.gateway.token("first") for _each in range(2)]
+        for call in (as_guest, *(partial(night.gateway.call, token) for token in tokens)):
+            sources = [night.site.feed("/theirs", "Old")]
+            made = (await call("watch_create", text="New posts", sources=sources))["id"]
+            assert [each["id"] for each in (await call("watch_list"))["items"]] == [made]
+            assert {each["watch_id"] for each in (await call("watch_events"))["items"]} == {made}
+            for name in ("pause", "resume", "run_now", "events", "delete"):
+                refusal = await call(f"watch_{name}", id=own)
+                assert refusal["code"] == Code.UNKNOWN_SUBSCRIPTION
+        assert [w["status"] for w in (await night.call("watch_list"))["items"]] == ["active"] * 4
+
+
+async def test_agents_watches_are_announced_quietly_on_every_pet_until_one_answers(night):
+    def cards(core):
+        return [r.item for r in core.inbox.store.open() if r.item.kind is Kind.CONFIRM]
+
+    async with night.gateway.running():
+        agent = night.gateway.token("first", label="ci")
+        own, first = await night.watch("/own"), await night.watch("/a", token=agent)
+        async with night.pet("desk") as desk, night.pet("laptop") as laptop:
+            await until(lambda: cards(desk) and cards(laptop))
+            assert cards(desk)[0].text.startswith("ci on another machine made a watch")
+            refused = await night.gateway.http.post(
+                DECISION_PATH, json={"ids": [first], "keep": True}, headers=bearer(agent)
+            )
+            assert refused.status_code == 403
+            desk.inbox.answer(cards(desk)[0].id, "Keep", "card")
+            await until(lambda: not cards(laptop))
+
+            more = [await night.watch("/b", token=agent) for _each in range(6)]
+            await until(lambda: any("3 more watches" in card.text for card in cards(desk)))
+            assert (len(cards(desk)), desk.inbox.waiting, desk.channels.chimes) == (4, 0, [])
+            shared = next(card for card in cards(desk) if "Undo all" in card.options)
+            desk.inbox.answer(shared.id, "Undo all", "card")
+            await until(lambda: len(night.gateway.parts.watches.store.active()) == 5)
+        left = {each["id"] for each in (await night.call("watch_list"))["items"]}
+        assert left == {own, first, *more[:3]}

@@ -31,7 +31,12 @@ class WatchService:
         self._audience = WatchDelivery(self._book, hub, self._phone, clock)
         terms = GatewayTerms(config, ledger, self._book)
         self.runner = Runner(WatchStore(database), config, clock, terms)
+        self._hub = hub
+        self._announcing: set[str] = set()  # users whose pets may be showing such a card
+        self.runner.on_made = self._announce
+        hub.on_online(self._announce)
         self.routes = [
+            Route(wire.DECISION_PATH, self._take_decision, methods=["POST"]),
             Route(wire.OUTCOMES_PATH, self._take_outcomes, methods=["POST"]),
             Route(wire.PHONE_PATH, self._manage_phone, methods=["GET", "PUT", "POST", "DELETE"]),
         ]
@@ -44,6 +49,21 @@ class WatchService:
         await self.runner.close()
         self._audience.close()
         self._phone.close()
+
+    def _announce(self, user_id: str) -> None:
+        """To every pet. The first answer takes the card off the others."""
+        made = self.runner.store.made(user_id)
+        if made or user_id in self._announcing:
+            (self._announcing.add if made else self._announcing.discard)(user_id)
+            payload = wire.Undecided(made=made).model_dump(mode="json")
+            for device in self._hub.online(user_id):
+                self._hub.send(user_id, wire.MADE, payload, device=device, life_secs=None)
+
+    async def _take_decision(self, request: Request) -> JSONResponse:
+        user_id = device_of(request).user_id
+        decision = validate(wire.Decision, await json_body(request))
+        await self.runner.decide(user_id, decision.ids, decision.keep)
+        return JSONResponse({})
 
     async def _take_outcomes(self, request: Request) -> JSONResponse:
         user_id = device_of(request).user_id
