@@ -55,12 +55,12 @@ class Announcer:
 
 
 def _card(group: Sequence[Made]) -> Item:
-    from ipet_desktop.watches.explain import explain
+    from ipet_desktop.watches.explain import where_and_when
 
     if len(group) == 1:
         (made,) = group
         heading = _("{who} made a watch: “{title}”").format(who=_who(made), title=_title(made))
-        lines, undo = [heading, one_line(mask(explain(made.spec)), 600)], _("Undo")
+        lines, undo = [heading, "", one_line(mask(where_and_when(made.spec)), 600)], _("Undo")
     else:
         heading = ngettext(
             "Agents made {count} more watch:", "Agents made {count} more watches:", len(group)

@@ -22,11 +22,15 @@ _IMPORTANCE = {
 }
 
 
-def explain(spec: Spec) -> str:
+def where_and_when(spec: Spec) -> str:
     when = describe_cron(spec.cron) + (f" ({spec.timezone})" if spec.timezone else "")
     sources = _listed([_source(source) for source in spec.sources])
+    return _("Looks at {sources} {when}.").format(sources=sources, when=when)
+
+
+def explain(spec: Spec) -> str:
     sentences = [
-        _("Looks at {sources} {when}.").format(sources=sources, when=when),
+        where_and_when(spec),
         *_condition(spec.condition),
         _(_IMPORTANCE[spec.importance]),
         _("The pet's expression: {expression}.").format(expression=spec.expression),

@@ -24,7 +24,7 @@ pytestmark = pytest.mark.anyio
 
 SETTINGS = f'[watches]\nallow_hosts = ["{HOST}"]\n'
 OPEN = {*documents.PATHS, "/v1/pair"}  # the last takes a code instead of a token
-CALLS = {"/v1/call/{name}", "/mcp"}
+CALLS = {"/v1/call/{name}", "/v1/watches/guest/{name}", "/mcp"}
 
 
 @pytest.fixture

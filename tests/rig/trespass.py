@@ -96,6 +96,7 @@ def requests(hers: Hers) -> list[tuple[str, str, Values]]:
         ("POST", "/v1/import/memory", {"entries": [entry | {"updated_at": "2999-01-01T00:00Z"}]}),
         ("POST", "/v1/import/watch", watch),
         ("POST", "/v1/watches/outcomes", {"items": [seen]}),
+        ("POST", "/v1/watches/decision", {"ids": [hers.watch], "keep": False}),
         *((method, "/v1/watches/phone", {}) for method in ("GET", "POST", "DELETE")),
         ("PUT", "/v1/watches/phone", {"provider": "ntfy", "server": hers.feed, "topic": "mine"}),
         ("GET", "/v1/store", {}),
