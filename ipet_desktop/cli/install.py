@@ -15,11 +15,13 @@ from ipet_desktop.core.paths import Paths
 from ipet_desktop.core.text import printable
 from ipet_desktop.hosts.adapters import HOST_NAMES, host_named
 from ipet_desktop.hosts.host import Host
-from ipet_desktop.hosts.setup.document import dotted
-from ipet_desktop.hosts.setup.draft import Draft, Outcome, setup_lock
-from ipet_desktop.hosts.setup.machine import is_found, this_machine
+from ipet_desktop.hosts.setup.draft import Draft
+from ipet_desktop.hosts.setup.last_steps import update_advice
+from ipet_desktop.hosts.setup.locking import carry_out
+from ipet_desktop.hosts.setup.machine import fitted_plan, is_found, this_machine
+from ipet_desktop.hosts.setup.outcome import Outcome, place_of
 from ipet_desktop.hosts.setup.plan import Machine, Plan
-from ipet_desktop.hosts.setup.preview import changed_files, short_path
+from ipet_desktop.hosts.setup.preview import changed_files
 
 Action = Callable[[Draft, str, Plan], Outcome]
 Entry = dict[str, Any]  # one host in the result
@@ -57,9 +59,13 @@ def install(names: tuple[str, ...], dry_run: bool, yes: bool, snippet: bool, lis
             _("No agent was found on this computer."),
             _("Name one with --agent, or use --print for any other MCP client."),
         )
-    entries = _run(Draft.connect, hosts, machine, _("Connect {agent}?"), dry_run, yes)
+    plans = {host.name: fitted_plan(host, machine) for host in hosts}
+    entries = _run(Draft.connect, hosts, plans, _("Connect {agent}?"), dry_run, yes)
     for host, entry in zip(hosts, entries, strict=True):
-        entry["steps_left"] = list(host.plan(machine).steps_left) if entry["files"] else []
+        plan = plans[host.name]
+        entry["version"] = plan.version
+        entry["steps_left"] += update_advice(host, plan)
+        entry["steps_left"] += plan.steps_left if entry["files"] else ()
     if printed_as_json({"items": entries}):
         return
     for entry in entries:
@@ -67,8 +73,9 @@ def install(names: tuple[str, ...], dry_run: bool, yes: bool, snippet: bool, lis
             print_text(_("{title} is already connected.").format(**entry))
         elif entry["changed"]:
             print_text(_("{title} is connected.").format(**entry))
-            for step in entry["steps_left"]:
-                print_text("  " + _("Left for you: {step}").format(step=step))
+        else:
+            continue
+        _print_notes(entry)
 
 
 @click.command(help=_("Take out of your agents what `ipet install` added."))
@@ -78,7 +85,9 @@ def install(names: tuple[str, ...], dry_run: bool, yes: bool, snippet: bool, lis
 @json_option
 def uninstall(names: tuple[str, ...], dry_run: bool, yes: bool) -> None:
     hosts, question = _hosts(names or HOST_NAMES), _("Disconnect {agent}?")
-    entries = _run(Draft.disconnect, hosts, _machine_with_skill(), question, dry_run, yes)
+    machine = _machine_with_skill()
+    plans = {host.name: host.plan(machine) for host in hosts}
+    entries = _run(Draft.disconnect, hosts, plans, question, dry_run, yes)
     entries = [entry for entry in entries if entry["files"] or entry["kept"]]
     if printed_as_json({"items": entries}):
         return
@@ -87,8 +96,14 @@ def uninstall(names: tuple[str, ...], dry_run: bool, yes: bool) -> None:
     for entry in entries:
         if entry["changed"]:
             print_text(_("{title} is disconnected.").format(**entry))
-        for place in entry["kept"]:
-            print_text("  " + _("Kept, because you changed it: {place}").format(place=place))
+        _print_notes(entry)
+
+
+def _print_notes(entry: Entry) -> None:
+    for place in entry["kept"]:
+        print_text("  " + _("Kept, because you wrote or changed it: {place}").format(place=place))
+    for step in entry["steps_left"]:
+        print_text("  " + _("Left for you: {step}").format(step=step))
 
 
 def _machine_with_skill() -> Machine:
@@ -102,11 +117,16 @@ def _hosts(names: tuple[str, ...]) -> list[Host]:
 
 
 def _run(
-    action: Action, hosts: list[Host], machine: Machine, question: str, dry_run: bool, yes: bool
+    action: Action,
+    hosts: list[Host],
+    plans: dict[str, Plan],
+    question: str,
+    dry_run: bool,
+    yes: bool,
 ) -> list[Entry]:
     paths = Paths.from_environment()
     draft = Draft(paths)
-    entries = [_entry(host, action(draft, host.name, host.plan(machine))) for host in hosts]
+    entries = [_entry(host, action(draft, host.name, plans[host.name])) for host in hosts]
     as_json = wants_json()
     chosen = []
     for host, entry in zip(hosts, entries, strict=True):
@@ -128,11 +148,12 @@ def _run(
             _("Nothing was changed, because there is no terminal to ask in."),
             _("Add --yes to make this change."),
         )
-    with setup_lock(paths):
-        draft = Draft(paths)  # a running agent may have saved its settings meanwhile
+
+    def work(fresh: Draft) -> None:
         for host, entry in chosen:
-            entry["changed"] = bool(action(draft, host.name, host.plan(machine)).changed)
-        draft.save()
+            entry["changed"] = bool(action(fresh, host.name, plans[host.name]).changed)
+
+    carry_out(paths, [plans[host.name] for host, entry in chosen if entry["files"]], work)
     return entries
 
 
@@ -142,7 +163,8 @@ def _entry(host: Host, outcome: Outcome) -> Entry:
         "title": host.title,
         "changed": False,
         "files": changed_files(outcome.changed),
-        "kept": [f"{short_path(path)} {dotted(edit.keys)}".strip() for path, edit in outcome.kept],
+        "kept": [place_of(path, edit) for path, edit in outcome.kept],
+        "steps_left": list(outcome.advice),
     }
 
 

@@ -1,4 +1,4 @@
-"""`ipet install --list`: how each agent stands, and what could be changed. No agent is run."""
+"""`ipet install --list`: how each agent stands, and what could be changed."""
 
 from typing import Any
 
@@ -8,9 +8,10 @@ from ipet_desktop.core.i18n import N_, _
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.hosts.adapters import HOST_NAMES, host_named
 from ipet_desktop.hosts.host import Host
-from ipet_desktop.hosts.setup.draft import Draft, setup_lock
-from ipet_desktop.hosts.setup.last_steps import step_left
-from ipet_desktop.hosts.setup.machine import is_found
+from ipet_desktop.hosts.setup.draft import Draft
+from ipet_desktop.hosts.setup.last_steps import step_left, update_advice
+from ipet_desktop.hosts.setup.locking import setup_lock
+from ipet_desktop.hosts.setup.machine import fitted_plan, is_found
 from ipet_desktop.hosts.setup.plan import Machine, Plan
 from ipet_desktop.hosts.setup.preview import changed_files, short_path
 
@@ -42,15 +43,15 @@ def _standing(host: Host, machine: Machine) -> dict[str, Any]:
     item |= {"folder": "", "to_connect": [], "to_disconnect": [], "step_left": "", "problem": ""}
     try:
         if is_found(host, machine):
-            plan = host.plan(machine)
+            plan = fitted_plan(host, machine)
             item["folder"] = short_path(plan.folder)
-            item |= _connection(host, plan)
+            item |= _connection(host, plan, machine)
     except (IpetError, OSError) as error:
         item |= {"state": "broken", "problem": f"{error}\n{_('Correct that file.')}"}
     return item | {"label": _(_LABELS[item["state"]])}
 
 
-def _connection(host: Host, plan: Plan) -> dict[str, Any]:
+def _connection(host: Host, plan: Plan, machine: Machine) -> dict[str, Any]:
     paths = Paths.from_environment()
     connecting = Draft(paths).connect(host.name, plan)
     is_current = not connecting.changed
@@ -61,7 +62,9 @@ def _connection(host: Host, plan: Plan) -> dict[str, Any]:
         state = "outdated" if connecting.was_connected else "found"
     return {
         "state": state,
-        "step_left": step,
+        "step_left": " ".join(filter(None, [step, *connecting.advice, *update_advice(host, plan)])),
         "to_connect": changed_files(connecting.changed),
-        "to_disconnect": changed_files(Draft(paths).disconnect(host.name, plan).changed),
+        "to_disconnect": changed_files(
+            Draft(paths).disconnect(host.name, host.plan(machine)).changed
+        ),
     }

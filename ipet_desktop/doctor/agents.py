@@ -1,4 +1,4 @@
-"""Whether each host is connected. Only files are read: no host is ever run."""
+"""Whether each host is connected. No file of a host's is changed."""
 
 import os
 from collections.abc import Iterator
@@ -6,14 +6,18 @@ from collections.abc import Iterator
 from ipet_desktop.core.errors import IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.paths import Paths
-from ipet_desktop.doctor.finding import Finding, Status, verdict
+from ipet_desktop.doctor.finding import Finding, Status
 from ipet_desktop.hosts.adapters import HOST_NAMES, host_named
 from ipet_desktop.hosts.host import Host
 from ipet_desktop.hosts.setup.draft import Draft
-from ipet_desktop.hosts.setup.last_steps import step_left
-from ipet_desktop.hosts.setup.machine import is_found, this_machine
-from ipet_desktop.hosts.setup.plan import Machine
+from ipet_desktop.hosts.setup.hook_groups import is_hook
+from ipet_desktop.hosts.setup.last_steps import step_left, update_advice
+from ipet_desktop.hosts.setup.machine import fitted_plan, is_found, this_machine
+from ipet_desktop.hosts.setup.outcome import Outcome
+from ipet_desktop.hosts.setup.plan import Machine, Plan
 from ipet_desktop.hosts.setup.preview import short_path
+from ipet_desktop.hosts.setup.receipt import Edit, Receipt
+from ipet_desktop.hosts.setup.versions import fitted
 from ipet_desktop.transport.reference import skill
 
 
@@ -33,21 +37,50 @@ def hosts() -> Iterator[Finding]:
 
 
 def _connection(host: Host, machine: Machine) -> Finding:
-    def finding(status: Status, message: str, fix: str = "", files: str = "") -> Finding:
-        return Finding(host.name, status, message.format(title=host.title, files=files), fix)
-
     if not is_found(host, machine):
-        return finding(Status.SKIPPED, _("{title} was not found."))
-    plan = host.plan(machine)
-    outcome = Draft(Paths.from_environment()).connect(host.name, plan)
-    fix = _("Run `ipet install --agent {name}`.").format(name=host.name)
+        return Finding(
+            host.name, Status.SKIPPED, _("{title} was not found.").format(title=host.title)
+        )
+    paths, plan = Paths.from_environment(), fitted_plan(host, machine)
+    outcome = Draft(paths).connect(host.name, plan)
+    install = _("Run `ipet install --agent {name}`.").format(name=host.name)
+
+    def finding(status: Status, message: str, fix: str = install, **more: str) -> Finding:
+        message = message.format(title=host.title, version=plan.version, **more)
+        return Finding(host.name, status, message, fix)
+
     if not outcome.was_connected:
-        return finding(Status.WARNING, _("{title} is not connected."), fix)
+        return finding(Status.WARNING, _("{title} is not connected."))
+    if events := ", ".join(_unknown_events(host, plan, outcome)):
+        if not plan.version:
+            doubt = _("{title}'s version cannot be told, and an old one does not know {events}.")
+            return finding(Status.WARNING, doubt, events=events)
+        problem = _("{title} {version} does not know these hooks of iPet's: {events}")
+        return finding(Status.FAULT, problem, events=events)
     if stale := [short_path(path) for path in outcome.changed if path.name != "SKILL.md"]:
+        if _fits_last_version(host, machine):
+            return finding(
+                Status.WARNING, _("{title}'s version has changed since you connected it.")
+            )
         problem = _("{title}: iPet's entries are missing, changed or out of date: {files}")
-        return finding(Status.FAULT, problem, fix, ", ".join(stale))
+        return finding(Status.FAULT, problem, files=", ".join(stale))
     if step := step_left(host, plan):
         return finding(Status.FAULT, _("{title} does not run iPet's hooks."), step)
-    connected = _("{title} is connected.").format(title=host.title)
-    outdated = _("{title}: SKILL.md is out of date.").format(title=host.title)
-    return verdict(host.name, not outcome.changed, connected, outdated, fix)
+    if advice := " ".join([*outcome.advice, *update_advice(host, plan)]):
+        return finding(Status.WARNING, _("{title} is connected only in part."), advice)
+    if outcome.changed:
+        return finding(Status.WARNING, _("{title}: SKILL.md is out of date."))
+    return finding(Status.OK, _("{title} is connected."), "")
+
+
+def _unknown_events(host: Host, plan: Plan, outcome: Outcome) -> list[str]:
+    withheld = (Edit.of(change, host.name, plan.folder) for change in plan.withheld)
+    changed = {found.edit.keys for some in outcome.changed.values() for found in some}
+    return [edit.keys[-1] for edit in withheld if is_hook(edit) and edit.keys in changed]
+
+
+def _fits_last_version(host: Host, machine: Machine) -> bool:
+    paths = Paths.from_environment()
+    last = Receipt.read(paths).hosts.get(host.name)
+    plan = fitted(host.plan(machine), host.name, last.version if last else "")
+    return not Draft(paths).connect(host.name, plan).changed

@@ -43,7 +43,7 @@ def test_each_host_connects_once_and_leaves_nothing_behind(home, host):
 
 
 @posix_only
-def test_hosts_are_found_by_folder_or_program_and_never_run(home):
+def test_hosts_are_found_by_folder_or_program_and_a_dry_run_changes_nothing(home):
     assert "No agent was found" in run("install").output
     (home / ".codex").mkdir()
     (home / "bin").mkdir()
@@ -80,7 +80,14 @@ def test_no_diff_shows_a_secret(home):
     servers = {"other": {"key": "SECRET"}, "ipet": {"env": {"TOKEN": "SECRET"}}}
     (home / ".claude.json").write_text(json.dumps({"key": "SECRET", "mcpServers": servers}))
     printed = [run(verb, "--agent", "claude", "-y").output for verb in ("install", "uninstall")]
-    assert all("- mcpServers.ipet" in output for output in printed)
+    assert "is not iPet's server" in printed[0]
+    (home / ".claude.json").unlink()
+    run("install", "--agent", "claude", "-y")
+    for file in (home / ".claude.json", home / ".claude/settings.json"):
+        file.write_text(file.read_text().replace(str(home / "ipet"), "/SECRET"))
+    (home / "ipet/connected.json").unlink()
+    printed.append(run("install", "--agent", "claude", "-y").output)
+    assert "- mcpServers.ipet" in printed[-1]
     assert "SECRET" not in "".join(printed)
 
 

@@ -26,7 +26,17 @@ def hook(place="/opt"):
 
 
 def server(place="/opt"):
-    return {"command": f"{place}/ipet", "env": {}, "tools": {"say": {"mode": "approve"}}}
+    return {
+        "command": f"{place}/ipet",
+        "args": ["mcp"],
+        "timeout": 9,
+        "env": {},
+        "tools": {"say": {"mode": "approve"}},
+    }
+
+
+def skill(version):
+    return f"---\nname: ipet\nversion: {version}\ndescription: Say\n---\n\n# iPet\n"
 
 
 def plan_in(home, place="/opt"):
@@ -37,7 +47,7 @@ def plan_in(home, place="/opt"):
         SetValue(folder / "a.json", ("env", "WAIT"), "0"),
         SetValue(folder / "b.toml", ("servers", "ipet"), server(place)),
         AddToList(folder / "c.yml", (), {"insert": [{"id": "ipet", "name": place}]}),
-        WriteFile(folder / "skills/ipet/SKILL.md", f"---\niPet in {place}\n"),
+        WriteFile(folder / "skills/ipet/SKILL.md", skill(place)),
     )
     return Plan(folder, changes)
 
@@ -73,7 +83,6 @@ FILES = [
     ("b.toml", "[servers]\n# mine\n"),
     ("b.toml", "servers = { a = { x = 1 } }\n"),
     ("b.toml", "servers.a.x = 1\nmodel = 'x'\n"),
-    ("b.toml", "[servers.ipet]\ncommand = 'by hand'\n\n# mine\n[tui]\ny = 2\n"),
     ("c.yml", "# mine\n"),
     ("c.yml", "# mine\n[]\n"),
     ("c.yml", "---\n  - id: a # mine\n    on: !!js process.env.X\n\n# mine\n"),

@@ -1,6 +1,9 @@
 """An environment that keeps iPet away from the real user's files, screen and speakers."""
 
+import atexit
+import functools
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -16,6 +19,7 @@ _DROPPED = (
     # An installed app has its bytecode, and buffers its output.
     *("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"),
 )
+_AGENTS = ("claude", "codex", "pi", "gemini", "opencode", "dsh")
 
 
 def short_temp_dir() -> tempfile.TemporaryDirectory[str]:
@@ -24,10 +28,25 @@ def short_temp_dir() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="ipet-", dir=parent, ignore_cleanup_errors=True)
 
 
+@functools.cache
+def _without_agents(folder: str) -> str:
+    """iPet asks an agent on PATH for its version, and a test must not run the user's own."""
+    if not any(shutil.which(agent, path=folder) for agent in _AGENTS):
+        return folder
+    stand_in = Path(tempfile.mkdtemp(prefix="ipet-path-"))
+    atexit.register(shutil.rmtree, stand_in, ignore_errors=True)
+    if sys.platform != "win32":  # where a link needs a privilege, and the folder is npm's alone
+        for program in Path(folder).absolute().iterdir():
+            if program.name not in _AGENTS:
+                (stand_in / program.name).symlink_to(program)
+    return str(stand_in)
+
+
 def isolated(home: Path) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if not name.startswith(_DROPPED)}
     return kept | {
         "HOME": str(home),
+        "PATH": os.pathsep.join(map(_without_agents, os.get_exec_path())),
         "USERPROFILE": str(home),
         "IPET_HOME": str(home / "ipet"),
         "IPET_NO_OFFER": "1",  # or the pet would offer to connect the agents on PATH

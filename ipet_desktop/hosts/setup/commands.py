@@ -3,10 +3,22 @@
 Its text must never change between versions: Codex would ask for the hooks to be trusted again.
 """
 
+import os
+import re
 import shlex
 import sys
 
 from ipet_desktop.hosts.setup.plan import Machine
+
+_NAME = "(?:IPET_HOME|IPET_SOCKET|XDG_DATA_HOME|XDG_CONFIG_HOME)"
+_SH_WORD = r"""(?:[\w@%+=:,./-]|'[^']*'|"'")+"""
+_PS_WORD = "(?:'[^']*')+"
+_FORMS = (
+    rf"(?:export {_NAME}={_SH_WORD}; )*test -x (?P<hook>{_SH_WORD}) && exec (?P=hook) HOST; "
+    r"cat >/dev/null 2>&1; exit 0",
+    rf"(?:\$env:{_NAME} = {_PS_WORD}; )*if \(Test-Path -LiteralPath (?P<hook>{_PS_WORD})\) "
+    r"\{ & (?P=hook) HOST \}; exit 0",
+)
 
 
 def hook_command(machine: Machine, host_name: str) -> str:
@@ -16,6 +28,14 @@ def hook_command(machine: Machine, host_name: str) -> str:
     if host_name == "claude":  # which runs its hooks in Git Bash
         return _for_sh(machine.hook.replace("\\", "/"), machine, host_name)
     return _for_powershell(machine, host_name)
+
+
+def is_hook_command(command: str, host_name: str) -> bool:
+    """Whether some copy of iPet wrote all of it, or it only calls a copy that is gone."""
+    if bare := re.fullmatch(rf"(/[\w./-]*ipet-hook) {host_name}", command):
+        return not os.access(bare[1], os.F_OK)
+    matches = (re.fullmatch(form.replace("HOST", host_name), command) for form in _FORMS)
+    return any(match and "ipet-hook" in match["hook"] for match in matches)
 
 
 def _for_sh(hook: str, machine: Machine, host_name: str) -> str:

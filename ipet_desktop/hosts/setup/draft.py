@@ -1,76 +1,65 @@
 """Connecting and disconnecting hosts: worked out in memory first, then saved all or nothing."""
 
 import contextlib
+import copy
+import hashlib
+import json
 import os
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock
-
 from ipet_desktop.core.errors import Code, IpetError
-from ipet_desktop.core.files import replace_text
+from ipet_desktop.core.files import ChangedMeanwhile, remove_file, replace_text
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.paths import Paths
-from ipet_desktop.hosts.setup import edits
+from ipet_desktop.hosts.setup import codex_trust, edits, hook_groups, recognise
 from ipet_desktop.hosts.setup.document import MISSING, Document
-from ipet_desktop.hosts.setup.edits import Difference
-from ipet_desktop.hosts.setup.plan import Plan
-from ipet_desktop.hosts.setup.receipt import Edit, FileRecord, Layout, Receipt
-from ipet_desktop.hosts.setup.recognise import includes, lookalikes, shows_an_install
-
-
-def setup_lock(paths: Paths) -> BaseFileLock:
-    """A change spans several files, so whoever reads them meanwhile would see half of it."""
-    paths.create()
-    return FileLock(paths.data_dir / "connected.lock")
-
-
-@dataclass
-class Outcome:
-    """What a draft does for one host."""
-
-    was_connected: bool
-    changed: dict[Path, list[Difference]] = field(default_factory=dict)
-    kept: list[tuple[Path, Edit]] = field(default_factory=list)  # the user changed these
-
-    def note(self, path: Path, difference: Difference | None) -> None:
-        if difference and difference.old == difference.new:
-            self.kept.append((path, difference.edit))
-        elif difference:
-            self.changed.setdefault(path, []).append(difference)
+from ipet_desktop.hosts.setup.outcome import Outcome, place_of
+from ipet_desktop.hosts.setup.plan import Change, Plan
+from ipet_desktop.hosts.setup.receipt import Edit, FileRecord, Installed, Layout, Receipt
+from ipet_desktop.hosts.setup.updating import update
 
 
 class Draft:
     def __init__(self, paths: Paths) -> None:
         self._paths = paths
-        self._receipt_file = paths.data_dir / "connected.json"
-        self._receipt = Receipt.read(self._receipt_file)
-        self._documents: dict[Path, Document] = {}
+        self._receipt = Receipt.read(paths)
+        self._documents: dict[Path, Document] = {}  # by where the file really is
+        self._doubtful: list[Document] = []  # iPet's by their looks, yet the user may have edited
 
     def connect(self, host: str, plan: Plan) -> Outcome:
-        wanted = _edits_by_file(host, plan)
-        recorded = [path for path, e in self._receipt.edits_of(host) if e.folder == plan.folder]
-        outcome = Outcome(bool(recorded) or self._adopt(wanted, plan))
-        for path in dict.fromkeys([*wanted, *recorded]):
-            document, record = self._open(path)
-            before, original = document.text, edits.without_edits(document, record)
-            stale = [e for e in record.edits if (e.host, e.folder) == (host, plan.folder)]
-            for edit in wanted.get(path, []):
-                outcome.note(path, self._make(path, edit, stale))
-            self._undo(path, stale, outcome)
-            if document.text != before and record.made + record.edits:
-                record.layout = None
-                if (undone := edits.without_edits(document, record)) != original:
-                    record.layout = Layout.between(undone, original)
+        wanted, withheld = (self._by_file(host, plan, c) for c in (plan.changes, plan.withheld))
+        outcome = Outcome(bool(self._recorded(host, plan)) or self._adopt(host, plan))
+        self._claim(withheld, hook_groups.is_hook)
+        self._drop_approvals_of_a_stranger(wanted)
+        recorded = [path for path, _edit in self._recorded(host, plan)]
+        with self._keeping_trust(host, plan):
+            for path in dict.fromkeys([*wanted, *recorded]):
+                self._connect_file(path, wanted.get(path, []), host, plan, outcome)
+        for path, edit in ((path, e) for path, found in withheld.items() for e in found):
+            if hook_groups.is_hook(edit) and hook_groups.wrappers(self._open(path)[0], edit):
+                advice = _("This version may not know the event of your hook in {place}.")
+                outcome.advice.append(advice.format(place=place_of(path, edit)))
+        if plan.program:
+            self._receipt.hosts[host] = Installed(program=plan.program, version=plan.version)
         return outcome
 
     def disconnect(self, host: str, plan: Plan) -> Outcome:
-        if not any(edit.folder == plan.folder for _path, edit in self._receipt.edits_of(host)):
-            self._adopt(_edits_by_file(host, plan), plan)
+        if not self._recorded(host, plan):
+            self._adopt(host, plan)
         recorded = self._receipt.edits_of(host)
         outcome = Outcome(bool(recorded))
-        for path in dict(recorded):
-            self._undo(path, [edit for at, edit in recorded if at == path], outcome)
+        with self._keeping_trust(host, plan):
+            for path, _edit in sorted(dict(recorded).items(), key=lambda e: e[1].kind == "write"):
+                unwanted = [edit for at, edit in recorded if at == path]
+                # An entry that stays may load this file, and the host would not start without it.
+                kept = json.dumps([edit.value for _at, edit in outcome.kept if edit.kind == "add"])
+                if json.dumps(str(path)) in kept:
+                    self._leave(path, unwanted[0])
+                    self._receipt.files[path].edits.remove(unwanted[0])
+                else:
+                    self._undo(path, unwanted, outcome)
+        self._receipt.hosts.pop(host, None)
         return outcome
 
     def save(self) -> None:
@@ -86,104 +75,175 @@ class Draft:
         with contextlib.ExitStack() as rollback:
             rollback.callback(self._remove_empty_folders)
             for document in changed:
-                self._write(document.path, document.to_save)
-                rollback.callback(self._write, document.path, document.on_disk)
+                if document in self._doubtful:
+                    self._keep_a_copy(document)
+                self._write(document.path, document.on_disk, document.to_save)
+                rollback.callback(self._take_back, document)
             self._remove_empty_folders()
-            self._save_receipt()
+            self._receipt.write(self._paths)
             rollback.pop_all()
 
-    def _open(self, path: Path) -> tuple[Document, FileRecord]:
-        if path not in self._documents:
-            self._documents[path] = Document(path)
-        return self._documents[path], self._receipt.files.setdefault(path, FileRecord())
+    def _connect_file(
+        self, path: Path, wanted: list[Edit], host: str, plan: Plan, outcome: Outcome
+    ) -> None:
+        document, record = self._open(path)
+        before, original = document.text, edits.without_edits(document, record)
+        stale = [e for e in record.edits if (e.host, e.folder) == (host, plan.folder)]
+        for edit in wanted:
+            self._make(path, edit, stale, outcome)
+        self._undo(path, stale, outcome, even_if_edited=True)
+        if document.text != before and record.made + record.edits:
+            record.layout = None
+            if (undone := edits.without_edits(document, record)) != original:
+                record.layout = Layout.between(undone, original)
 
-    def _make(self, path: Path, edit: Edit, stale: list[Edit]) -> Difference | None:
+    def _make(self, path: Path, edit: Edit, stale: list[Edit], outcome: Outcome) -> None:
         """Takes the record of an earlier install's version of this edit out of `stale`."""
         document, record = self._open(path)
-        old = edits.current(document, edit)
-        versions = [
-            found
-            for found in record.edits
-            if found.same_place(edit) and (edit.kind != "add" or found.value in (old, edit.value))
-        ]
-        if not versions and old == edit.value:
-            return None  # the user's own
-        if edit.kind == "add" and not versions and old is not MISSING:
-            versions = [found for found in stale if found.same_place(edit)][:1]
-        # A number that the user has chosen since is theirs. An edited server is still ours.
-        if versions and (old == versions[0].value or edit.kind != "set" or "ipet" in edit.keys):
-            edit.earlier = versions[0].earlier
-        elif old is not MISSING:
-            edit.earlier = [old]
+        versions = [found for found in record.edits + record.left if _succeeds(edit, found)]
+        record.left = [found for found in record.left if found not in versions]
+        last = versions[0] if versions else None
+        if last and last.earlier and not (recognise.is_server(edit) or recognise.is_plugin(edit)):
+            # iPet 0.1 put its own in the place of the user's, which now comes back.
+            difference = edits.undo(document, last)
+            if difference and difference.old != difference.new:
+                outcome.note(path, difference)
+                last = None
+        edit.earlier = last.earlier if last else []
+        written = update(document, record, edit, last, outcome)
         for version in versions:
             if version in stale:
                 stale.remove(version)
                 record.edits.remove(version)
-            else:  # another host shares it
-                version.value = edit.value
-        record.edits.append(edit)
-        is_current = bool(versions) and versions[0].value == edit.value
-        if old == edit.value or (is_current and includes(old, edit.value)):
-            return None
-        edits.make(document, record, edit, old)
-        return Difference(edit, old, edit.value)
+            elif written:  # another host shares it
+                version.value = written.value
+        if written:
+            record.edits.append(edit.model_copy(update={"value": written.value}))
 
-    def _undo(self, path: Path, unwanted: list[Edit], outcome: Outcome) -> None:
+    def _undo(
+        self, path: Path, unwanted: list[Edit], outcome: Outcome, even_if_edited: bool = False
+    ) -> None:
         document, record = self._open(path)
         for edit in reversed(unwanted):
             record.edits.remove(edit)
-            if not any(edit.same_effect(shared) for shared in record.edits):
-                outcome.note(path, edits.undo(document, edit))
+            if any(edit.same_effect(shared) for shared in record.edits):
+                continue
+            difference = edits.undo(document, edit, even_if_edited)
+            outcome.note(path, difference)
+            if difference and difference.old == difference.new:
+                self._leave(path, edit)
+            elif difference and hook_groups.is_hook(edit) and hook_groups.wrappers(document, edit):
+                outcome.kept.append((path, edit))
         if unwanted:
             edits.tidy(document, record)
 
-    def _adopt(self, wanted: dict[Path, list[Edit]], plan: Plan) -> bool:
+    def _leave(self, path: Path, edit: Edit) -> None:
+        """Remembered, or the next run would take the user's changes for another iPet's."""
+        if not (hook_groups.is_hook(edit) and hook_groups.wrappers(self._open(path)[0], edit)):
+            self._receipt.files[path].left.append(edit)
+
+    def _adopt(self, host: str, plan: Plan) -> bool:
         """Rebuilds a lost receipt from what the files hold. False if they show no install."""
-        found = [
-            (path, edit.model_copy(update={"value": value, "guessed": value != edit.value}))
-            for path, planned in wanted.items()
-            if "ipet" in self._open(path)[0].text.lower()
-            for edit in planned
-            for value in lookalikes(self._open(path)[0], edit)
-        ]
-        if not any(shows_an_install(edit) for _path, edit in found):
+        planned = self._by_file(host, plan, plan.withheld + plan.changes)
+        if not self._claim(planned, recognise.shows_an_install):
             return False
-        for path, edit in found:
-            record = self._open(path)[1]
-            record.edits.append(edit)
+        self._claim(planned, lambda _edit: True)
+        return True
+
+    def _claim(self, planned: dict[Path, list[Edit]], is_sought: Callable[[Edit], bool]) -> bool:
+        """Records as iPet's what looks so. True if there was any."""
+        found = False
+        for path, edit in ((p, e) for p, some in planned.items() for e in some if is_sought(e)):
+            document, record = self._open(path)
+            if (
+                "ipet" not in document.text.lower()
+                or any(_succeeds(edit, known) for known in record.edits + record.left)
+                or (value := recognise.lookalike(document, edit)) is MISSING
+            ):
+                continue
+            found, guessed = True, value != edit.value
+            record.edits.append(edit.model_copy(update={"value": value, "guessed": guessed}))
+            if guessed and edit.kind == "write":
+                self._doubtful.append(document)
             record.created = None if path.is_symlink() else path.resolve()
             depths = range(len(edit.keys) + (edit.kind == "add"))
             made = (edit.keys[:depth] for depth in depths if depth or record.created)
             record.made = list(dict.fromkeys([*record.made, *made]))
             self._receipt.folders += [
-                up for up in path.parents if plan.folder in up.parents or up.name == "ipet"
+                up for up in path.parents if edit.folder in up.parents or up.name == "ipet"
             ]
-        return True
+        return found
 
-    def _write(self, path: Path, text: str | None) -> None:
-        if text is not None:
-            replace_text(path, text)
+    def _drop_approvals_of_a_stranger(self, wanted: dict[Path, list[Edit]]) -> None:
+        """They go by the server's name, so they would let another program's tools run unasked."""
+        for path, edit in [(p, e) for p, some in wanted.items() for e in some]:
+            document, record = self._open(path)
+            server = document.get(edit.keys) if recognise.is_server(edit) else MISSING
+            known = (edit.value, *(written.value for written in record.edits))
+            if server is not MISSING and server not in known and not recognise.starts_ipet(server):
+                for file, some in wanted.items():
+                    some[:] = [e for e in some if not recognise.is_approval(file, e)]
+
+    @contextlib.contextmanager
+    def _keeping_trust(self, host: str, plan: Plan) -> Iterator[None]:
+        if host != "codex":
+            yield
+            return
+        hooks = self._open(self._known_as(plan.folder / "hooks.json"))[0]
+        before = copy.copy(hooks)
+        yield
+        if hooks.text != before.text:
+            config = self._open(self._known_as(plan.folder / "config.toml"))[0]
+            codex_trust.follow_moves(before, hooks, config)
+
+    def _recorded(self, host: str, plan: Plan) -> list[tuple[Path, Edit]]:
+        return [(path, e) for path, e in self._receipt.edits_of(host) if e.folder == plan.folder]
+
+    def _by_file(self, host: str, plan: Plan, changes: Iterable[Change]) -> dict[Path, list[Edit]]:
+        by_file: dict[Path, list[Edit]] = {}
+        for change in changes:
+            edit = Edit.of(change, host, plan.folder)
+            by_file.setdefault(self._known_as(change.file), []).append(edit)
+        return by_file
+
+    def _known_as(self, file: Path) -> Path:
+        """Links can give one file two names, as when two hosts share a folder of skills."""
+        if (path := file.absolute()) in self._receipt.files:
+            return path
+        real = path.resolve()
+        return next((known for known in self._receipt.files if known.resolve() == real), path)
+
+    def _open(self, path: Path) -> tuple[Document, FileRecord]:
+        if (real := path.resolve()) not in self._documents:
+            self._documents[real] = Document(path)
+        return self._documents[real], self._receipt.files.setdefault(path, FileRecord())
+
+    def _write(self, path: Path, old: str | None, new: str | None) -> None:
+        seen = None if old is None else old.encode()
+        if new is not None:
+            replace_text(path, new, seen=seen)
         else:
-            record = self._receipt.files[path]
-            (path.resolve() if record.created == path.resolve() else path).unlink()
+            is_ours = self._receipt.files[path].created == path.resolve()
+            remove_file(path.resolve() if is_ours else path, seen=seen)
+
+    def _take_back(self, document: Document) -> None:
+        with contextlib.suppress(ChangedMeanwhile):  # the host has built on it
+            self._write(document.path, document.to_save, document.on_disk)
+
+    def _keep_a_copy(self, document: Document) -> None:
+        text = document.on_disk or ""
+        name = f"{hashlib.sha256(text.encode()).hexdigest()[:8]}-{document.path.name}"
+        replace_text(self._paths.data_dir / "replaced" / name, text)
 
     def _remove_empty_folders(self) -> None:
         for folder in sorted(set(self._receipt.folders), reverse=True):
             with contextlib.suppress(OSError):  # it has something in it
                 folder.rmdir()
 
-    def _save_receipt(self) -> None:
-        files = {path: record for path, record in self._receipt.files.items() if record.edits}
-        in_use = {folder for path in files for folder in path.parents}
-        if files:
-            receipt = Receipt(files=files, folders=sorted(in_use & {*self._receipt.folders}))
-            replace_text(self._receipt_file, receipt.model_dump_json(indent=1))
-        else:
-            self._receipt_file.unlink(missing_ok=True)
 
-
-def _edits_by_file(host: str, plan: Plan) -> dict[Path, list[Edit]]:
-    by_file: dict[Path, list[Edit]] = {}
-    for change in plan.changes:
-        by_file.setdefault(change.file.absolute(), []).append(Edit.of(change, host, plan.folder))
-    return by_file
+def _succeeds(edit: Edit, earlier: Edit) -> bool:
+    """Whether they are two versions of one entry. An event has one hook of iPet's."""
+    if not edit.same_place(earlier):
+        return False
+    is_single = edit.kind != "add" or hook_groups.is_hook(edit)
+    return is_single or recognise.alike(earlier.value, edit.value)

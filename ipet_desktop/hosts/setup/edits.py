@@ -4,6 +4,7 @@ import copy
 from typing import Any, NamedTuple
 
 from ipet_desktop.core.errors import IpetError
+from ipet_desktop.hosts.setup import hook_groups
 from ipet_desktop.hosts.setup.document import MISSING, Document
 from ipet_desktop.hosts.setup.plan import Keys
 from ipet_desktop.hosts.setup.receipt import Edit, FileRecord
@@ -29,7 +30,7 @@ def current(document: Document, edit: Edit) -> Any:
 
 
 def make(document: Document, record: FileRecord, edit: Edit, old: Any) -> None:
-    """A list entry takes the place of `old`: Codex trusts hooks by their position."""
+    """A list entry takes the place of `old`."""
     if not document.exists:
         record.created = document.path.resolve()
     if edit.kind == "write":
@@ -53,8 +54,13 @@ def make(document: Document, record: FileRecord, edit: Edit, old: Any) -> None:
     document.put(keys, value)
 
 
-def undo(document: Document, edit: Edit) -> Difference | None:
-    """None if it is gone already. What the user has changed stays: then old is new."""
+def undo(document: Document, edit: Edit, even_if_edited: bool = False) -> Difference | None:
+    """None if it is gone already. What the user has changed stays: then old is new.
+
+    `even_if_edited` is for hooks: one that the host no longer knows can spoil the whole file.
+    """
+    if hook_groups.is_hook(edit):
+        return _undo_hook(document, edit, even_if_edited)
     found = current(document, edit)
     if found is MISSING:
         return None
@@ -70,6 +76,21 @@ def undo(document: Document, edit: Edit) -> Difference | None:
     else:
         document.remove((*edit.keys, *index))
     return Difference(edit, found, earlier)
+
+
+def _undo_hook(document: Document, edit: Edit, even_if_edited: bool) -> Difference | None:
+    written = edit.value["hooks"][0] | {"command": ""}
+    ours = hook_groups.ours(document, edit)
+    removed = [h for h in ours if even_if_edited or h.value | {"command": ""} == written]
+    for handler in reversed(removed):
+        if handler is removed[0] and edit.earlier and len(handler.group["hooks"]) == 1:
+            document.put(handler.place[:-2], edit.earlier[0])
+            return Difference(edit, edit.value, edit.earlier[0])
+        hook_groups.remove(document, handler)
+    if removed:
+        return Difference(edit, edit.value, MISSING)
+    stays = ours or hook_groups.wrappers(document, edit)
+    return Difference(edit, edit.value, edit.value) if stays else None
 
 
 def tidy(document: Document, record: FileRecord) -> None:

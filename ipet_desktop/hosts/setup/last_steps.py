@@ -4,31 +4,26 @@ from collections.abc import Callable
 
 from ipet_desktop.core.i18n import _
 from ipet_desktop.hosts.host import Host
+from ipet_desktop.hosts.setup.codex_trust import trusts_ours
 from ipet_desktop.hosts.setup.document import MISSING, Document
-from ipet_desktop.hosts.setup.plan import AddToList, Plan
+from ipet_desktop.hosts.setup.plan import Plan
 from ipet_desktop.hosts.setup.preview import short_path
+from ipet_desktop.hosts.setup.versions import HISTORIES, is_older
 
 
 def step_left(host: Host, plan: Plan) -> str:
     return _LAST_STEPS[host.name](plan) if host.name in _LAST_STEPS else ""
 
 
+def update_advice(host: Host, plan: Plan) -> list[str]:
+    if not (plan.version and is_older(plan.version, minimum := HISTORIES[host.name].minimum)):
+        return []
+    advice = _("{title} {version} is too old for some of iPet. Update it to {minimum} or later.")
+    return [advice.format(title=host.title, version=plan.version, minimum=minimum)]
+
+
 def _codex_trust(plan: Plan) -> str:
-    """Codex notes its trust under `<file>:<event_name>:<group>:<handler>`."""
-    hooks = Document(plan.folder / "hooks.json")
-    noted = Document(plan.folder / "config.toml").get(("hooks", "state"))
-    trusted = {
-        tuple(key.replace("_", "").rsplit(":", 3)[1:3])
-        for key, state in (noted if isinstance(noted, dict) else {}).items()
-        if isinstance(state, dict) and "trusted_hash" in state and state.get("enabled", True)
-        if key.rsplit(":", 3)[0] in map(str, (hooks.path, hooks.path.resolve()))
-    }
-    ours = {
-        (change.keys[-1].lower(), str(hooks.entries(change.keys).index(change.entry)))
-        for change in plan.changes
-        if isinstance(change, AddToList) and change.entry in hooks.entries(change.keys)
-    }
-    return "" if ours <= trusted else " ".join(plan.steps_left)
+    return "" if trusts_ours(plan) else " ".join(plan.steps_left)
 
 
 def _claude_switch(plan: Plan) -> str:

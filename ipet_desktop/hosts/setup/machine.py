@@ -4,11 +4,14 @@ import os
 import shutil
 import sys
 import sysconfig
+from dataclasses import replace
 from pathlib import Path
 
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.hosts.host import Host
-from ipet_desktop.hosts.setup.plan import Machine
+from ipet_desktop.hosts.setup.plan import Machine, Plan
+from ipet_desktop.hosts.setup.receipt import Receipt
+from ipet_desktop.hosts.setup.versions import fitted, installed_version
 from ipet_desktop.system.children import frozen_program
 
 # Named one by one, so that a new tool needs the user's approval until someone adds it here.
@@ -40,6 +43,24 @@ def is_found(host: Host, machine: Machine) -> bool:
     """Without running it: starting an agent can be slow, and can change its files."""
     on_path = shutil.which(host.program, path=machine.environ.get("PATH", ""))
     return on_path is not None or host.plan(machine).folder.is_dir()
+
+
+def fitted_plan(host: Host, machine: Machine) -> Plan:
+    """For the version that is installed."""
+    program = _host_program(host, machine)
+    version = installed_version(host.name, program, machine) if program else ""
+    return replace(fitted(host.plan(machine), host.name, version), program=program)
+
+
+def _host_program(host: Host, machine: Machine) -> Path | None:
+    """A pet started from the desktop lacks the shell's PATH, so other places are tried too."""
+    last = Receipt.read(Paths.from_environment()).hosts.get(host.name)
+    folders = [last.program.parent] if last else []
+    folders += [machine.home / folder for folder in (".local/bin", ".claude/local")]
+    for search in (machine.environ.get("PATH", ""), *map(str, folders)):
+        if found := shutil.which(host.program, path=search):
+            return Path(found).absolute()
+    return None
 
 
 def _program(name: str) -> Path:

@@ -29,7 +29,7 @@ class Machine:
 
 @dataclass(frozen=True)
 class SetValue:
-    """A key of a JSON or TOML file has this value. Uninstalling restores what it had before."""
+    """A key of a JSON or TOML file has this value, unless the user has given it another."""
 
     file: Path
     keys: Keys
@@ -61,3 +61,7 @@ class Plan:
     folder: Path  # the host's settings; that it exists is a sign that the host is in use
     changes: tuple[Change, ...]
     steps_left: tuple[str, ...] = ()  # for the user, translated
+    # Once it is fitted to the host that is installed:
+    withheld: tuple[Change, ...] = ()  # what that version does not know, or not all of
+    version: str = ""  # empty if it cannot be told
+    program: Path | None = None

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from ipet_desktop.core.paths import RESOURCES
 from ipet_desktop.hosts.setup.plan import Machine
 
+HEADING = "// Written by `ipet install`, and removed by `ipet uninstall`.\n"
+
 
 def plugin_source(
     host_name: str, machine: Machine, *extras: str, constants: Mapping[str, object] | None = None
@@ -19,7 +21,7 @@ def plugin_source(
         "IPET_ENVIRON": dict(machine.ipet_environ),
         **(constants or {}),
     }
-    heading = "// Written by `ipet install`, and removed by `ipet uninstall`.\n" + "".join(
+    heading = HEADING + "".join(
         f"const {name} = {json.dumps(value)};\n" for name, value in values.items()
     )
     parts = (RESOURCES / "plugins" / f"{name}.js" for name in ("link", *extras, host_name))

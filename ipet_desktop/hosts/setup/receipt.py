@@ -8,7 +8,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
+from ipet_desktop.core.files import replace_text
+from ipet_desktop.core.paths import Paths
 from ipet_desktop.hosts.setup.plan import AddToList, Change, Keys, SetValue
+
+_FILE = "connected.json"
 
 
 class Edit(BaseModel):
@@ -17,7 +21,7 @@ class Edit(BaseModel):
     kind: Literal["set", "add", "write"]
     keys: Keys = ()
     value: Any
-    earlier: list[Any] = []  # the value that this one replaced, if there was one
+    earlier: list[Any] = []  # the user's value, if iPet 0.1 replaced one
     guessed: bool = False  # read from the file, so the value may hold the user's words
 
     @classmethod
@@ -73,21 +77,41 @@ class Layout(BaseModel):
 
 class FileRecord(BaseModel):
     edits: list[Edit] = []
+    left: list[Edit] = []  # that uninstall left, since the user had changed them
     made: list[Keys] = []  # tables and lists that were not there
     created: Path | None = None  # where the file really is, if it was not there
     layout: Layout | None = None
 
 
+class Installed(BaseModel):
+    """A host as the last install found it."""
+
+    program: Path
+    version: str
+
+
 class Receipt(BaseModel):
+    hosts: dict[str, Installed] = {}
     files: dict[Path, FileRecord] = {}
     folders: list[Path] = []  # that were not there
 
     @classmethod
-    def read(cls, path: Path) -> "Receipt":
+    def read(cls, paths: Paths) -> "Receipt":
         try:
-            return cls.model_validate_json(path.read_text("utf-8-sig"))
+            return cls.model_validate_json((paths.data_dir / _FILE).read_text("utf-8-sig"))
         except (FileNotFoundError, UnicodeDecodeError, ValidationError):
             return cls()  # iPet's entries are then recognised by their looks
+
+    def write(self, paths: Paths) -> None:
+        files = {path: r for path, r in self.files.items() if r.edits or (r.left and path.exists())}
+        in_use = {folder for path in files for folder in path.parents}
+        if files:
+            receipt = Receipt(
+                hosts=self.hosts, files=files, folders=sorted(in_use & {*self.folders})
+            )
+            replace_text(paths.data_dir / _FILE, receipt.model_dump_json(indent=1))
+        else:
+            (paths.data_dir / _FILE).unlink(missing_ok=True)
 
     def edits_of(self, host: str) -> list[tuple[Path, Edit]]:
         return [

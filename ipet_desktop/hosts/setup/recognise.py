@@ -1,57 +1,102 @@
 """Telling iPet's entries by their looks, for when the receipt is lost or they were touched."""
 
+import os
+import re
 from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from ipet_desktop.hosts.setup import hook_groups
 from ipet_desktop.hosts.setup.document import MISSING, Document
+from ipet_desktop.hosts.setup.plugins import HEADING
 from ipet_desktop.hosts.setup.receipt import Edit
 
+_SKILL = re.compile(r"---\nname: ipet\nversion: (\S+)\n.*?\n---\n\n# iPet\n", re.S)
+_POLICY = re.compile(
+    r'(\[\[rule]]\nmcpName = "ipet"\ntoolName = "\w+"\ndecision = "allow"\npriority = 0\n\n?)+'
+)
 
-def lookalikes(document: Document, wanted: Edit) -> list[Any]:
-    """What the file has that this or another copy of iPet would have written for `wanted`."""
+
+def lookalike(document: Document, wanted: Edit) -> Any:
+    """What this or another copy of iPet wrote for `wanted`, less what the user has added."""
     if wanted.kind == "write":
-        ours = document.text == wanted.value or "ipet" in document.text.lower()
-        return [document.text] if ours else []
+        return document.text if _is_our_file(document.text, wanted.value) else MISSING
+    if hook_groups.is_hook(wanted):
+        found = hook_groups.ours(document, wanted)
+        return wanted.value | {"hooks": [found[0].value]} if found else MISSING
     if wanted.kind == "add":
-        return [entry for entry in document.entries(wanted.keys) if alike(entry, wanted.value)]
+        entries = document.entries(wanted.keys)
+        return next((e for e in entries if _outline(e) == _outline(wanted.value)), MISSING)
     value = document.get(wanted.keys)
-    ours = value == wanted.value or ("ipet" in wanted.keys and value is not MISSING)
-    return [value] if ours else []
+    # An entry made by hand, or from `ipet install --print`, sets no timeout.
+    if is_server(wanted) and starts_ipet(value) and "timeout" in " ".join(value).lower():
+        return _without_additions(value, wanted.value)
+    return value if value == wanted.value else MISSING
 
 
 def alike(entry: Any, ours: Any) -> bool:
-    """The same but for its paths: a row with our id, or a hook that runs only `ipet-hook`."""
-    if entry == ours:
-        return True
-    if ids := list(_values_of("id", ours)):
-        return list(_values_of("id", entry)) == ids
-    return _runs_only_our_hook(entry) and _runs_only_our_hook(ours)
+    """The same entry of a list, or one that has a row with an id of ours."""
+    return entry == ours or any(name in _ids(entry) for name in _ids(ours))
 
 
-def includes(value: Any, ours: Any) -> bool:
-    """Ours with more keys, as when the user has told the host to always allow another tool."""
-    if isinstance(value, dict) and isinstance(ours, dict):
-        return all(key in value and includes(value[key], ours[key]) for key in ours)
-    return bool(value == ours)
+def is_server(edit: Edit) -> bool:
+    return edit.kind == "set" and edit.keys[-1] == "ipet"
+
+
+def is_plugin(edit: Edit) -> bool:
+    return edit.kind == "write" and edit.value.startswith(HEADING)
+
+
+def is_approval(file: Path, edit: Edit) -> bool:
+    return edit.keys[:1] in (("permission",), ("permissions",)) or file.parent.name == "policies"
+
+
+def starts_ipet(server: Any) -> bool:
+    words = " ".join(_command(server))
+    return bool(re.search(r"(?<![\w.-])ipet(_desktop|\.exe)?['\"]? mcp\b", words))
+
+
+def has_moved(server: Any) -> bool:
+    """It names, by its full path, a copy of iPet that is no longer there."""
+    program = _command(server)[0] if starts_ipet(server) else ""
+    return bool(PureWindowsPath(program).root) and not os.access(program, os.F_OK)
 
 
 def shows_an_install(wanted: Edit) -> bool:
     """A hook or a plugin. The user may have added the server or SKILL.md by hand."""
-    if wanted.kind == "write":
-        return not wanted.value.startswith("---")
-    return wanted.kind == "add" and isinstance(wanted.value, dict)
+    return is_plugin(wanted) or (wanted.kind == "add" and isinstance(wanted.value, dict))
 
 
-def _runs_only_our_hook(entry: Any) -> bool:
-    commands = list(_values_of("command", entry))
-    return bool(commands) and all("ipet-hook" in str(command) for command in commands)
+def _is_our_file(text: str, ours: str) -> bool:
+    if text == ours:
+        return True
+    if (skill := _SKILL.match(text)) and (our_skill := _SKILL.match(ours)):
+        return skill[1] != our_skill[1]  # one version has one text, so the user has edited it
+    return text.startswith(HEADING) or bool(_POLICY.fullmatch(text))
 
 
-def _values_of(key: str, value: Any) -> Iterator[Any]:
-    if isinstance(value, dict):
-        if key in value:
-            yield value[key]
-        value = list(value.values())
-    if isinstance(value, list):
-        for inner in value:
-            yield from _values_of(key, inner)
+def _command(server: Any) -> list[str]:
+    parts = [server.get("command"), server.get("args")] if isinstance(server, dict) else []
+    return [str(word) for part in parts for word in (part if isinstance(part, list) else [part])]
+
+
+def _without_additions(value: Any, ours: Any) -> Any:
+    if not (isinstance(value, dict) and isinstance(ours, dict)):
+        return value
+    return {key: _without_additions(value[key], ours.get(key)) for key in value if key in ours}
+
+
+def _outline(entry: Any) -> Any:
+    """Of rows, their ids and keys: the values hold paths, which differ between copies of iPet."""
+    rows = entry.get("insert") if isinstance(entry, dict) else None
+    if not isinstance(rows, list):
+        return entry
+    return [(row.get("id"), set(row)) if isinstance(row, dict) else row for row in rows]
+
+
+def _ids(entry: Any) -> Iterator[Any]:
+    """Of the rows that it inserts. An entry that only names a row changes it, and is the user's."""
+    rows = entry.get("insert") if isinstance(entry, dict) else None
+    for row in rows if isinstance(rows, list) else ():
+        if isinstance(row, dict) and "id" in row:
+            yield row["id"]

@@ -68,7 +68,8 @@ class AgentsPage(ListPage):
             lines.append((done or _("{title} is disconnected.")).format(**agent))
             steps, kept = agent.get("steps_left", ()), agent["kept"]
             lines += [_("Left for you: {step}").format(step=step) for step in steps]
-            lines += [_("Kept, because you changed it: {place}").format(place=at) for at in kept]
+            words = _("Kept, because you wrote or changed it: {place}")
+            lines += [words.format(place=at) for at in kept]
         return "\n".join(lines)
 
     def event(self, event: QEvent) -> bool:

@@ -1,0 +1,105 @@
+"""iPet's hook in an event's list of groups. It owns one handler, never the group around it."""
+
+import contextlib
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ipet_desktop.hosts.setup.commands import is_hook_command
+from ipet_desktop.hosts.setup.document import Document
+from ipet_desktop.hosts.setup.plan import Keys
+from ipet_desktop.hosts.setup.receipt import Edit
+
+_SCRIPT_BYTES = 64 * 1024
+
+
+class Handler(NamedTuple):
+    keys: Keys
+    group_number: int
+    number: int
+    group: dict[str, Any]
+
+    @property
+    def value(self) -> Any:
+        return self.group["hooks"][self.number]
+
+    @property
+    def place(self) -> tuple[str | int, ...]:
+        return (*self.keys, self.group_number, "hooks", self.number)
+
+    def hears_all_of(self, edit: Edit) -> bool:
+        return self.group.get("matcher") in (None, "", "*", ".*", edit.value.get("matcher"))
+
+
+def is_hook(edit: Edit) -> bool:
+    return edit.kind == "add" and isinstance(edit.value, dict) and "hooks" in edit.value
+
+
+def handlers(groups: Any, keys: Keys) -> Iterator[Handler]:
+    for group_number, group in enumerate(groups if isinstance(groups, list) else ()):
+        if isinstance(group, dict) and isinstance(group.get("hooks"), list):
+            for number, handler in enumerate(group["hooks"]):
+                if isinstance(handler, dict):
+                    yield Handler(keys, group_number, number, group)
+
+
+def ours(document: Document, edit: Edit) -> list[Handler]:
+    """Those whose command is all iPet's, whichever copy of iPet wrote it."""
+    command = edit.value["hooks"][0]["command"]
+    return [
+        found
+        for found in handlers(document.entries(edit.keys), edit.keys)
+        if found.value.get("command") == command
+        or is_hook_command(str(found.value.get("command")), edit.host)
+    ]
+
+
+def wrappers(document: Document, edit: Edit) -> list[Handler]:
+    """The user's own commands that run the hook. A second one would double every event."""
+    own = ours(document, edit)
+    return [
+        found
+        for found in handlers(document.entries(edit.keys), edit.keys)
+        if found not in own and _runs_the_hook(found.value, edit.host)
+    ]
+
+
+def missing_program(handler: Handler) -> str:
+    """The `ipet-hook` that a wrapper names, if iPet has since moved."""
+    words = _words(str(handler.value.get("command")))
+    named = (word for word in words if Path(word).stem == "ipet-hook" and Path(word).is_absolute())
+    return next((word for word in named if not os.access(word, os.F_OK)), "")
+
+
+def remove(document: Document, handler: Handler) -> None:
+    is_alone = len(handler.group["hooks"]) == 1
+    document.remove(handler.place[:-2] if is_alone else handler.place)
+
+
+def _runs_the_hook(handler: dict[str, Any], host: str) -> bool:
+    arguments = handler.get("args") if isinstance(handler.get("args"), list) else None
+    command = " ".join(map(str, [handler.get("command", ""), *(arguments or ())]))
+    call = re.compile(
+        rf"""^[^#\n]*(?<![\w.-])ipet-hook(\.exe)?[\\'")]*\s+[\\'"]*({host}\b|\$[@1*])""", re.M
+    )
+    return any(call.search(text) for text in (command, *map(_script, _words(command))))
+
+
+def _words(command: str) -> list[str]:
+    try:
+        return shlex.split(command.replace("\\", "/") if os.name == "nt" else command)
+    except ValueError:
+        return command.split()
+
+
+def _script(word: str) -> str:
+    with contextlib.suppress(OSError, ValueError, RuntimeError):
+        path = Path(os.path.expandvars(word)).expanduser()
+        # Not any file: a log that the command appends to may mention the hook too.
+        runs = path.is_absolute() and (os.access(path, os.X_OK) or path.suffix in (".sh", ".ps1"))
+        if runs and path.is_file() and path.stat().st_size < _SCRIPT_BYTES:
+            return path.read_text("utf-8")
+    return ""
