@@ -187,6 +187,7 @@ _PLACES = (
     rf"\bhtpasswd +-\w{{0,4}}b\w{{0,4}} +\S++ +\S++ +{_ARGUMENT}",
     rf"\b(?:gh secret set{_SAME_COMMAND}(?:-b|--body)[ =]|ConvertTo-SecureString (?:-String )?)"
     + _ARGUMENT,
+    r"(?<!\S)(?:-u|--user)[ =][\"']?([\w-]{16,}+):[\"']?(?!\S)",  # a key, and no password
     # Two numbers are a user and a group, as for docker.
     r"(?<!\S)(?:-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user|--auth)[ =]*+(?!\d+:\d+\s|root:root\s)"
     r"(?:\"[\w.@$\\-]*+:([^\"\n]{1,200}+)\"|'[\w.@\\-]*+:([^'\n]{1,200}+)'"
@@ -253,6 +254,7 @@ _NAME = (
 _VALUE = (
     r"[bfru]?(?P<quote>\\{0,7}+(?:\"\"\"|[\"'`]))(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\\]))*+)"
     r"|[“‘「](?P<curly>[^”’」\n]*+)"
+    r"|(?<==)(?P<wide>[!#-&(-~]{0,40}+[\u4e00-\u9fff][!#-&(-~\u4e00-\u9fff]*+)(?=\s|\Z)"
     r"|(?:\*\*)?(?P<bare>(?:(?![&;,][\w.-]{1,40}=|&&|\\+[nr\"]|</|\]\(|\*\*(?!\w)|[\"'`](?!\w))[!-~•])++)"
 )
 _LOOKED_AT = 200  # of a value, until it proves to be a secret
@@ -260,7 +262,7 @@ _STAND_IN = (
     r"(?:\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|\d|env:\w+)|%\w+%|%\(?\w*\)?s|\{[\w.\[\]'\"]*\}?"
     r"|(?i:true|false|null|none|nil|undefined|yes|no|on|off|bearer|basic"
     r"|read|write|include|omit|same-origin))\W*"
-    r"|(?:\\?\$[({]|\{\{|<[\w -]+(?:>|$)|\[[A-Za-z ]+\]).*|[\W_]*"
+    r"|(?:\\?\$[({]|\{\{|<[\w -]+(?:>|$)|\[[A-Za-z ]+\]).*|[^\w\u0080-\u1fff\u3040-\ud7ff]*"
     r"|(?:~|\.\.?|\$\w+)/[\w./-]*|(?:/[a-z.][\w.-]*){2,}/?|[A-Z]:\\.*"
 )
 _CODE = (
@@ -268,7 +270,8 @@ _CODE = (
     r"|[A-Z]+(?:_[A-Z]+)+|str|string|String|int|bool|boolean|number|bytes|any|await|new|SecretStr"
 )
 _PROSE = (
-    r"(?i)[a-z]+(?:ed|ing|ly|ble|ive|less|ent|al|ory)|.{1,3}|[a-z]+(?:'[a-z]+|(?:-[a-z]+)+)"
+    r"(?i)[a-z-]+(?:ed|ing|ly|ble|ive|less|ent|al|ory|-use|-time|-side)|.{1,2}|[a-z]+'[a-z]+"
+    r"|the|and|for|not|now|set|but|was|are|has|can|you|its|our|any|all|bad|new|old|too|via|out"
     r"|that|this|with|from|your|their|what|when|then|also|only|just|still|never|always|same|must"
     r"|will|should|here|there|below|above|wrong|right|correct|incorrect|valid|invalid|empty|blank"
     r"|weak|strong|short|long|fine|good|safe|secure|insecure|unknown|unset|reset|hidden|gone|ready"
@@ -289,7 +292,7 @@ def _value_at(text: str, start: int, most: int = _LOOKED_AT) -> _Value:
     value, start = found[found.lastgroup], found.start(found.lastgroup)
     if found["bare"]:
         value = value.rstrip(".,;)]}")
-    return _Value(value, (start, start + len(value)), not found["bare"])
+    return _Value(value, (start, start + len(value)), found.lastgroup in ("quoted", "curly"))
 
 
 def _stands_in(value: str) -> bool:
@@ -341,26 +344,37 @@ def _is_given(text: str, found: re.Match[str], kind: _Kind, value: _Value) -> bo
         return False
     if kind is _Kind.PERHAPS:
         is_plain = name.lower() in ("pwd", "pass", "pw") or before.endswith(("?", "&"))
-        is_set = is_plain and link == "=" and not name.isupper() and _is_odd(value.text)
+        is_set = is_plain and link.strip() in ("=", ":") and not name.isupper()
+        is_set &= _is_odd(value.text) and not _fits(_CODE, value.text)
+        is_set |= name.lower() in ("pwd", "pass") and link == "=" and before.endswith((";", "&"))
         is_set |= name.lower() in ("pwd", "pass") and link == ":" and before.endswith(" ")
-        return is_set or (bool(link.strip()) and _looks_like(kind, value.text))
+        is_linked = bool(link.strip()) or name.startswith("-")
+        return is_set or (is_linked and _looks_like(kind, value.text))
     if name.startswith("-") and link.strip(" \\\"',") == "":
         is_word = not value.is_quoted and _fits(_PROSE + "|flag|option|argument", value.text)
         return not (value.text.startswith("-") or (is_word and value.text.isalpha()))
     if link.strip(" `*|\\\"',(") == "":
+        if "," in link and name.isupper() and text.endswith("(", 0, found.start() - 1):
+            return not _is_a_name(value.text)  # define("DB_PASSWORD", "…")
         is_sql = name.upper() == "PASSWORD" and link == " " and text[found.end("link")] == "'"
         return is_sql or (_looks_like(kind, value.text) and not value.text.isdecimal())
+    if _fits(r"(?i)(?:bearer|basic|token) .*", value.text):
+        return False  # `_placed` takes what follows the scheme
     if value.is_quoted:
         is_closing = before.endswith(("'", '"', "`")) and link[0] not in "\\\"'`"
         return not (is_closing and _fits(r"[\s),].*", value.text))
     if link in ("=", ":-", ">") and (name.isupper() or name[0] == "-" or before[-1:] in "?&;"):
         return not _fits(r"[a-z_.]+[(\[].*", value.text)
+    is_entry = link.strip() == ":" and _compiled(r"\r?$|[\"']").match(text, value.span[1])
+    if is_entry and _fits(r"[a-z]+(?:\.[a-z]+)+", value.text):  # no comma follows, as in code
+        return not _is_a_name(value.text)
     if _fits(_CODE, value.text) or (value.text.isidentifier() and _is_a_name(value.text)):
         return False
     if link in ("=", ">") or _looks_like(kind, value.text):
         return True
     is_last = _compiled(r"[.,)}]? *(?:$|[\"'`#，。]|\\n)|, ").match(text, value.span[1])
-    return bool(is_last) and len(value.text) >= 4 and not _fits(_PROSE, value.text)
+    is_field = _compiled(r"\w[-_]\w").search(name) and len(value.text) >= 8
+    return bool(is_last or is_field) and len(value.text) >= 4 and not _fits(_PROSE, value.text)
 
 
 def _is_a_name(value: str) -> bool:
@@ -377,7 +391,8 @@ def _rest_of_entry(text: str, found: re.Match[str], kind: _Kind, value: _Value) 
         deeper = rf"\r?\n[ \t+-]{{{len(line) + 1},}}+"
         block = re.compile(rf"{deeper}(.*+(?:{deeper}.*+)*+)").match(text, value.span[1])
         return block.span(1) if block else None
-    if kind is _Kind.KEY or found["link"] == "=" or found["name"].istitle() or value.is_quoted:
+    is_command = found["link"] == "=" and line not in ("+", "-")  # or else a .env file's diff
+    if kind is _Kind.KEY or is_command or found["name"].istitle() or value.is_quoted:
         return None
     words = _compiled(r"[\w!@%^&*-]++(?: [\w!@%^&*-]++){1,7}(?= #|\r?$)").match(text, value.span[0])
     is_text = not (_fits(_CODE, value.text) or _stands_in(value.text) or _is_a_name(value.text))
@@ -409,7 +424,9 @@ def _told(text: str) -> Iterator[Span]:
         kind = _Kind.PASSWORD if is_password else _Kind.PERHAPS if is_bare_key else _Kind.KEY
         is_said = is_password and _fits(r".*(?:is|was|now|to|[是为為成：]|[码碼]:)[: ]*", found[0])
         is_last = _compiled(r"[.,;!]?(?: *$| and )|[.,;] | ?[，。；、]").match(text, value.span[1])
-        is_word = is_last and value.text.isalpha() and not _fits(_PROSE, value.text)
+        is_word = (
+            is_last and value.text.replace("-", "").isalpha() and not _fits(_PROSE, value.text)
+        )
         is_phrase = value.is_quoted and not _fits(_CODE, value.text)
         if _looks_like(kind, value.text) or (is_said and (is_word or is_phrase)):
             yield (span := _value_at(text, found.end(), len(text)).span)
