@@ -140,7 +140,9 @@ class Services:
             ensure_rules(self._paths)
             self._apply_settings()
             self._config.on_change(self._apply_settings)
-            running.enter_context(watching(self._paths.config, self._config.reload))
+            running.enter_context(
+                watching(self._paths.config, lambda: self._config.follow_file(self.inbox.clock))
+            )
             running.enter_context(watching(self._paths.rules, self._protection.check))
             running.enter_context(watching(self._paths.login, lambda: self._move_home(audience)))
             if zone := zone_file():

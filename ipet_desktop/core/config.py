@@ -5,7 +5,7 @@ import difflib
 import functools
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, get_origin
+from typing import TYPE_CHECKING, Any, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -15,15 +15,20 @@ from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.files import replace_text
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.paths import Paths
+from ipet_desktop.core.secrets import HIDDEN, keep_secret
 from ipet_desktop.core.setting_groups import Group
 from ipet_desktop.core.settings import Settings
 from ipet_desktop.core.text import split_list
 from ipet_desktop.core.validation import Guard, validate
 
+if TYPE_CHECKING:
+    from ipet_desktop.core.clock import Clock, Timer
+
 _ORIGIN = re.compile(r"(\w+://)(?:[^/?#]*@)?([^/?#]*)")
 # Left to its default, such an address would send the user's words and key to a public service.
 _SWITCH_OF_ADDRESS = {"phone.server": "phone.provider", "model.base_url": "model.name"}
 _UNUSED_WHILE_UNSET = {*_SWITCH_OF_ADDRESS, "watches.searxng"}  # the last has no switch
+SAVE_SECS = 1.5  # for so long, a file that is gone, broken or shorter may be in mid-save
 
 
 class Config:
@@ -31,6 +36,8 @@ class Config:
         self.path = paths.config
         self._last_good = paths.last_good_config
         self._listeners: list[Callable[[], object]] = []
+        self._text: str | None = None  # of the settings in force
+        self._saving: Timer | None = None
         self.settings, self.problem = self._load()
 
     def on_change(self, listener: Callable[[], object]) -> None:
@@ -43,6 +50,24 @@ class Config:
         if (self.settings, str(self.problem)) != before:
             for listener in self._listeners:
                 listener()
+
+    def follow_file(self, clock: "Clock") -> None:
+        """For when the file has changed. An editor may empty it first, or write it in parts."""
+        if self._saving:
+            self._saving.cancel()
+        if self._looks_unfinished():
+            self._saving = clock.call_later(SAVE_SECS, self.reload)
+        else:
+            self.reload()
+
+    def _looks_unfinished(self) -> bool:
+        try:
+            text = config_text.read_config(self.path)
+            _settings_from(text)
+        except IpetError:
+            return True
+        is_cut = text != self._text and (self._text or "").startswith(text)
+        return is_cut or bool(self.written.keys() - config_text.parse_config(text).keys())
 
     def get(self, key: str) -> Any:
         return value_of(self.settings, known_key(key))
@@ -102,7 +127,8 @@ class Config:
             loaded = self._take(text)
         except IpetError as problem:
             with contextlib.suppress(IpetError):
-                return self._take(config_text.read_config(self._last_good))[0], problem
+                good = self._text or config_text.read_config(self._last_good)
+                return self._take(good)[0], problem
             return self._take("")[0], problem
         # The copy lets the last good settings outlive a restart; lacking it harms nothing else.
         with contextlib.suppress(OSError, IpetError):
@@ -113,6 +139,8 @@ class Config:
     def _take(self, text: str) -> tuple[Settings, IpetError | None]:
         loaded = _settings_from(text)
         self.written = config_text.parse_config(text)  # by dotted key, with variables unexpanded
+        self._text = text
+        keep_secret("settings", secrets_of(loaded[0]))
         return loaded
 
 
@@ -163,7 +191,7 @@ def redacted(key: str, value: Any) -> Any:
     """A setting's value as it may be shown."""
     guard = guard_of(key)
     if guard is Guard.SECRET and value:
-        return "•••"
+        return HIDDEN
     if guard is Guard.ADDRESS and value:
         return redacted_address(value)
     return value
@@ -174,6 +202,14 @@ def redacted_address(address: str) -> str:
     origin = _ORIGIN.match(address)
     hidden = origin is None or origin.end() < len(address.rstrip("/"))
     return (f"{origin[1]}{origin[2]}" if origin else "") + ("/•••" if hidden else "")
+
+
+def secrets_of(settings: Settings) -> set[str]:
+    keys = [key for key in setting_fields() if guard_of(key) is Guard.SECRET]
+    values = {value for key in keys if (value := value_of(settings, key))}
+    address = settings.phone.server.strip()  # may have been pasted with its key
+    has_key = settings.phone.provider != "ntfy" and redacted_address(address).endswith(HIDDEN)
+    return values | {address} if address and has_key else values
 
 
 def value_of(settings: Settings, key: str) -> Any:

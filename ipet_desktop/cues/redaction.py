@@ -5,12 +5,11 @@ from typing import TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
 from ipet_desktop.core.config import redacted_address
-from ipet_desktop.core.secrets import HIDDEN, mask, secrets_in
+from ipet_desktop.core.secrets import HIDDEN, SHORTEST_SECRET, mask, names_a_secret, secrets_in
 from ipet_desktop.cues.kinds import Action, Command, Http, WakeBit, Webhook, When
 
-_SHORTEST_KEY = 8  # a shorter part of an address is a word such as "hook"
+# Stricter than `mask`: in a command there is no prose to keep readable.
 _KEY_NAME = r"(?:token|key|secret|password|passwd)"
-_KEY_OPTION = re.compile(rf"--?[\w-]*{_KEY_NAME}", re.IGNORECASE)
 _NAMED_KEY = re.compile(rf"(\bbearer +|{_KEY_NAME}(?:=|: *))([^\s'\"&]+)", re.IGNORECASE)
 _ADDRESS = re.compile(r"\b\w{2,20}://[^\s'\"]+")
 
@@ -42,7 +41,11 @@ def scrubbed(reply: str, action: Action) -> str:
 def _arguments(command: Command) -> list[tuple[str, bool]]:
     """Each with whether it follows an option such as --token."""
     pairs = zip(command.args, ["", *command.args], strict=False)
-    return [(arg, bool(_KEY_OPTION.fullmatch(before))) for arg, before in pairs]
+    return [(arg, _is_key_option(before)) for arg, before in pairs]
+
+
+def _is_key_option(arg: str) -> bool:
+    return arg.startswith("-") and "=" not in arg and (names_a_secret(arg) or arg.endswith("key"))
 
 
 def _masked(text: str) -> str:
@@ -72,4 +75,4 @@ def _keys_in(address: str) -> list[str]:
     except ValueError:
         return [address]
     pieces = [*parts.path.split("/"), *(value for _name, value in parse_qsl(parts.query))]
-    return [parts.password or "", *(piece for piece in pieces if len(piece) >= _SHORTEST_KEY)]
+    return [parts.password or "", *(piece for piece in pieces if len(piece) >= SHORTEST_SECRET)]

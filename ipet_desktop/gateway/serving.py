@@ -73,7 +73,7 @@ def serve(paths: Paths, site: Site, on_ready: Callable[[str], object]) -> None:
         app = _behind_proxy(gateway.app) if public_url else gateway.app
         config.on_change(report_settings)
         async with gateway.running():
-            with watching(paths.config, config.reload):
+            with watching(paths.config, lambda: config.follow_file(Clock())):
                 await serve_http(app, listener, on_ready, site.certificate, gateway.door.close)
 
     with (

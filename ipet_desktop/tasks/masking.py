@@ -8,20 +8,17 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from ipet_desktop.core.config import guard_of, setting_fields, value_of
+from ipet_desktop.core.config import secrets_of
+from ipet_desktop.core.secrets import names_a_secret, spellings
 from ipet_desktop.core.settings import Settings
-from ipet_desktop.core.validation import Guard
 
-_SHORTEST_SECRET = 8  # a placeholder such as "x" or "ollama" is a part of too much else
 _MODEL_KEY_VARIABLES = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
-_KEY_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD)$", re.IGNORECASE)
 _WORD_OR_NUMBER = re.compile(r"[A-Za-z_]{1,15}|\d+")  # such as PGPASSWORD=postgres
 
 
 def ipets_secrets(settings: Settings, login: Path) -> set[str]:
     """The model's key, and every other secret in iPet's settings and login."""
-    keys = [key for key in setting_fields() if guard_of(key) is Guard.SECRET]
-    values = {value for key in keys if (value := value_of(settings, key))}
+    values = secrets_of(settings)
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
         values.add(json.loads(login.read_bytes())["token"])
     return values
@@ -29,7 +26,7 @@ def ipets_secrets(settings: Settings, login: Path) -> set[str]:
 
 def keys_in(environ: Mapping[str, str]) -> Iterator[str]:
     for name, value in environ.items():
-        is_key = _KEY_VARIABLE.search(name) and not _WORD_OR_NUMBER.fullmatch(value)
+        is_key = names_a_secret(name) and not _WORD_OR_NUMBER.fullmatch(value)
         if is_key and not os.path.exists(value):  # noqa: PTH110 - Path raises on a long one
             yield value.strip()
 
@@ -37,9 +34,7 @@ def keys_in(environ: Mapping[str, str]) -> Iterator[str]:
 class Secrets:
     def __init__(self, values: Iterable[str] = ()) -> None:
         self._values = set(values)
-        long_ones = {value for value in self._values if len(value) >= _SHORTEST_SECRET}
-        in_events = {json.dumps(value)[1:-1] for value in long_ones}
-        self._spellings = sorted(long_ones | in_events, key=len, reverse=True)
+        self._spellings = spellings(self._values)
 
     def hidden_in(self, text: str) -> str:
         for secret in self._spellings:

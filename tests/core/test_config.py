@@ -2,10 +2,12 @@ import stat
 import sys
 
 import pytest
+from rig.clock import FakeClock
 
-from ipet_desktop.core.config import Config
+from ipet_desktop.core.config import SAVE_SECS, Config
 from ipet_desktop.core.errors import IpetError
 from ipet_desktop.core.paths import Paths
+from ipet_desktop.core.secrets import mask
 
 
 @pytest.fixture
@@ -56,6 +58,32 @@ def test_a_broken_file_names_the_line_and_the_last_good_settings_stay(paths, bro
         assert config.settings.theme == "dark"
         assert "line 3" in config.problem.message
         assert cause in config.problem.message
+
+
+@pytest.mark.parametrize("part", [None, "", 'theme = "dark"\n', 'theme = "dark"\nlanguage = "z'])
+def test_a_file_in_mid_save_changes_nothing_unless_it_stays_so(paths, part):
+    whole, clock, changes = 'theme = "dark"\nlanguage = "zh"\n', FakeClock(), []
+    paths.config.write_text(whole)
+    config = Config(paths)
+    config.on_change(lambda: changes.append(config.settings))
+
+    def save(text, secs):
+        paths.config.unlink() if text is None else paths.config.write_text(text)
+        config.follow_file(clock)
+        clock.advance(secs)
+
+    save(part, SAVE_SECS - 0.1)
+    save(whole, 10)
+    assert not changes
+    save(whole.replace("dark", "light"), 0)
+    assert [settings.theme for settings in changes] == ["light"]
+    save(part, SAVE_SECS)
+    assert len(changes) == 2
+
+
+def test_the_secrets_in_force_are_masked(paths):
+    Config(paths).set("phone.topic", "my-plain-words")
+    assert mask("Subscribe to my-plain-words") == "Subscribe to •••"
 
 
 def test_a_file_that_does_not_parse_is_not_overwritten(paths):
