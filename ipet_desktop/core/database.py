@@ -65,6 +65,15 @@ def is_damaged(path: Path) -> bool:
         return is_damage(error)
 
 
+def erase_traces(database: sqlite3.Connection, rewrite: bool = False) -> None:
+    """Of deleted rows, in the log; `rewrite` also reaches copies left without `secure_delete`."""
+    with suppress(sqlite3.OperationalError):  # no room, or another program has it open
+        if rewrite:
+            database.execute("VACUUM")
+    with suppress(sqlite3.OperationalError):
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 def set_aside(path: Path, why: str, now: float) -> str | None:
     """With its log, which holds its last writes and would corrupt the database that follows."""
     import tempfile

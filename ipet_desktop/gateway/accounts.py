@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ipet_desktop.core.clock import Clock
+from ipet_desktop.core.database import erase_traces
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.text import fold, one_line, well_formed
@@ -58,6 +59,7 @@ class Accounts:
     def __init__(self, database: sqlite3.Connection, clock: Clock) -> None:
         self._database, self._clock = database, clock
         self._revoked = 0
+        database.execute("PRAGMA secure_delete = ON")
 
     def revision(self) -> object:
         """Differs after a token was revoked here, or another process has written."""
@@ -96,11 +98,11 @@ class Accounts:
 
     def remove_user(self, user_id: str) -> None:
         """With all that is theirs. The tokens go first, so that nothing is added meanwhile."""
-        self._database.execute("PRAGMA secure_delete = ON")
         with self._database:
             deleting = "DELETE FROM tokens WHERE user_id = ? RETURNING id"
             gone = self._database.execute(deleting, (user_id,)).fetchall()
         self._note_revoked([token_id for (token_id,) in gone])
+        self.forget_phones()
         memory, rested = Memory(self._database, user_id, self._clock), time.monotonic()
         for namespace, key in memory.names():
             memory.forget(namespace, key)
@@ -115,6 +117,7 @@ class Accounts:
             for (table,) in tables:
                 self._database.execute(f"DELETE FROM {table} WHERE user_id = ?", (user_id,))
             self._database.execute("DELETE FROM users WHERE id = ?", (user_id,))
+        erase_traces(self._database)
 
     def issue(self, user: str, scope: Scope, label: str = "") -> str:
         """For a user's name or id. Only a digest is kept, so the token cannot be shown again."""
@@ -158,6 +161,17 @@ class Accounts:
             raise IpetError(Code.NOT_FOUND, _("There is no token with that id."), hint)
         self._revoked += 1
         self._note_revoked([_typed(token_id)])
+        self.forget_phones()
+
+    def forget_phones(self) -> None:
+        """Of users with no device token left, who could no longer turn their pushes off."""
+        with self._database:
+            forgotten = self._database.execute(
+                "UPDATE watch_users SET phone = NULL, push_problem = '' WHERE phone IS NOT NULL"
+                " AND user_id NOT IN (SELECT user_id FROM tokens WHERE scope = 'device')"
+            )
+        if forgotten.rowcount:
+            erase_traces(self._database, rewrite=True)
 
     def _note_revoked(self, token_ids: list[str]) -> None:
         """Outside the database, since a restore needs them most when that is lost."""

@@ -142,6 +142,7 @@ class Gateway:
             with contextlib.suppress(sqlite3.OperationalError):  # locked or full: try again
                 if (revision := self.accounts.revision()) != seen:
                     self.door.turn_out_revoked()
+                    self.accounts.forget_phones()  # such as those that a backup brought back
                     remaining = {user.id for user in self.accounts.users()}
                     for user_id in user_ids - remaining:
                         await self._forget(user_id)

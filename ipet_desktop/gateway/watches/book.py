@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ipet_desktop.core.away_settings import PhoneSettings
+from ipet_desktop.core.database import erase_traces
 from ipet_desktop.watches.records import News, Outcome
 from ipet_desktop.watches.spec import Spec
 from ipet_desktop.watches.store import event_from
@@ -100,6 +101,7 @@ class WatchBook:
     def set_phone(self, user_id: str, settings: PhoneSettings | None) -> None:
         stored = settings.model_dump_json() if settings else None
         self._set(user_id, phone=stored, push_problem="")
+        erase_traces(self._database)
 
     def set_phone_problem(self, user_id: str, problem: str) -> None:
         self._set(user_id, push_problem=problem)
