@@ -186,7 +186,7 @@ class Inbox:
         entry = self._state.open.get(item_id)
         if entry is None or not self.phone_can_answer(entry.item):
             return False
-        if typed and not wording.push_message(entry.item, 1, self._config.settings).takes_text:
+        if not wording.phone_may_give(entry.item, answer, typed, self._config.settings):
             return False
         return self.answer(
             item_id, wording.typed_answer(entry.item, answer) if typed else answer, "phone"

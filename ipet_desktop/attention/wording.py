@@ -1,4 +1,7 @@
-"""Items put into words for a digest, a toast, the speaker or the phone."""
+"""Items put into words for a digest, a toast, the speaker or the phone.
+
+Secrets are masked before a text is cut or loses its Markdown, which could disguise them.
+"""
 
 import re
 
@@ -6,8 +9,15 @@ from ipet_desktop.attention.forms import Approval, Questionnaire, replies_as_ans
 from ipet_desktop.attention.items import Item, Kind
 from ipet_desktop.attention.policy.model import DIGEST_ROWS, Digest, Toast
 from ipet_desktop.attention.unmarked import unmarked
-from ipet_desktop.channels.protocols import Announcement, PushChoice, PushMessage, Urgency
+from ipet_desktop.channels.protocols import (
+    APPROVAL_BYTES,
+    Announcement,
+    PushChoice,
+    PushMessage,
+    Urgency,
+)
 from ipet_desktop.core.i18n import _, ngettext
+from ipet_desktop.core.secrets import HIDDEN, mask
 from ipet_desktop.core.settings import Settings
 from ipet_desktop.core.text import one_line, printable
 
@@ -23,7 +33,7 @@ def digest_text(digest: Digest) -> str:
         ngettext("{count} message", "{count} messages", messages).format(count=messages),
     ]
     rows = [
-        f"{'● ' if item.kind.needs_user else ''}{item.sender}: {one_line(item.text, 120)}"
+        f"{'● ' if item.kind.needs_user else ''}{item.sender}: {one_line(mask(item.text), 120)}"
         for item in digest.items
     ]
     if digest.others or len(rows) > DIGEST_ROWS:
@@ -35,16 +45,11 @@ def digest_text(digest: Digest) -> str:
 def toast_body(toast: Toast) -> str:
     item = toast.item
     parts = [*_reminder(toast.ordinal), item.kind.label, item.sender, item.project, item.title]
-    return f"{_joined(parts)}\n{one_line(_plain(item), 200)}"
+    return f"{_joined(parts)}\n{one_line(mask(_plain(item)), 200)}"
 
 
 def spoken(item: Item) -> str:
-    """A command is not read out: it would be noise, and may hold a secret."""
-    if isinstance(item.form, Approval):
-        return _("{sender} asks leave to use {tool}.").format(
-            sender=item.sender, tool=item.form.tool
-        )
-    return item.speech or item.text
+    return _aloud(_words(item))
 
 
 def announcement(item: Item, settings: Settings) -> Announcement:
@@ -54,12 +59,12 @@ def announcement(item: Item, settings: Settings) -> Announcement:
         Kind.PROGRESS: _("Some progress: {message}"),
     }.get(item.kind, away.speech_template or _("Ding dong, {shout_phrase}! {message}"))
     words = item.speech or _PLACEHOLDER.sub(
-        lambda name: spoken(item) if name[1].lower() == "message" else away.phrase, template
+        lambda name: _words(item) if name[1].lower() == "message" else away.phrase, template
     )
     beeps = away.beeps if needs_user else _COMPLETION_BEEPS
     return Announcement(
         beeps if away.sound else 0,
-        words if away.speech else "",
+        _aloud(words) if away.speech else "",
         verbatim=bool(item.speech),
         song=needs_user and away.sound,
     )
@@ -70,17 +75,34 @@ def push_message(item: Item, ordinal: int, settings: Settings) -> PushMessage:
     urgency: Urgency = "progress" if item.kind is Kind.PROGRESS else "info"
     if item.kind.needs_user or item.kind in (Kind.SAY, Kind.HIT, Kind.FAILED, Kind.ASKING):
         urgency = "urgent" if item.urgent else "normal"
+    asks = item.kind.needs_user or item.kind is Kind.ASKING
     if settings.phone.titles_only:
         title = _joined([*_reminder(ordinal), heading, item.sender])
-        return PushMessage(item.id, title, item.kind.label, urgency, item.category)
+        return PushMessage(item.id, title, item.kind.label, urgency, item.category, asks=asks)
     title = _joined([*_reminder(ordinal), heading, item.sender, item.project])
     body, choices, takes_text = _for_the_phone(item)
     if not (item.answerable and item.kind.needs_user):
         choices, takes_text = (), False
     is_approval = item.kind in (Kind.APPROVAL, Kind.CONFIRM)
+    summary = _summary(item, item.form) if isinstance(item.form, Approval) else ""
     return PushMessage(
-        item.id, title, body, urgency, item.category, choices, takes_text, is_approval
+        item.id,
+        title,
+        body,
+        urgency,
+        item.category,
+        choices,
+        takes_text,
+        is_approval,
+        summary,
+        asks,
     )
+
+
+def phone_may_give(item: Item, answer: str, typed: bool, settings: Settings) -> bool:
+    """Only what its push offers."""
+    message = push_message(item, 1, settings)
+    return message.takes_text if typed else answer in (each.answer for each in message.choices)
 
 
 def typed_answer(item: Item, text: str) -> str:
@@ -90,22 +112,56 @@ def typed_answer(item: Item, text: str) -> str:
 def _for_the_phone(item: Item) -> tuple[str, tuple[PushChoice, ...], bool]:
     match item.form:
         case Approval() as form:
-            body = printable("\n".join(filter(None, [form.tool, form.target, form.body])))
-            allow = () if form.omitted else (PushChoice(form.label("allow"), "allow"),)
-            return body, (*allow, PushChoice(form.label("deny"), "deny")), False
+            return *_approval(item, form), False
         case Questionnaire([question]) if not question.multiple:
             labels = [choice.label for choice in question.choices]
             return item.text, tuple(PushChoice(x, typed_answer(item, x)) for x in labels), True
         case Questionnaire():
             return item.text, (), False
+    if item.kind in (Kind.APPROVAL, Kind.CONFIRM) and mask(item.text) != item.text:
+        return item.text, (), False
     takes_text = item.kind is Kind.QUESTION or item.can_reply
     return _plain(item), tuple(PushChoice(option, option) for option in item.options), takes_text
+
+
+def _approval(item: Item, form: Approval) -> tuple[str, tuple[PushChoice, ...]]:
+    """The phone allows only what it shows in full."""
+    allow, deny = PushChoice(form.label("allow"), "allow"), PushChoice(form.label("deny"), "deny")
+    whole = "\n".join(filter(None, [form.tool, form.target, form.body]))
+    body = printable(whole)
+    if form.omitted or len(body.encode(errors="replace")) > APPROVAL_BYTES:
+        why = _("This is too long to allow from the phone.")
+        return f"{_summary(item, form)}\n{why}", (deny,)
+    if (masked := mask(printable(mask(whole)))) != body:
+        why = _("A secret in this is hidden, so it can be allowed only at the desk.")
+        return f"{why}\n\n{masked}", (deny,)
+    return body, (allow, deny)
+
+
+def _summary(item: Item, form: Approval) -> str:
+    where = _("Project: {project}").format(project=item.project) if item.project else ""
+    return f"{_asks_leave(item, form)}\n{where}".strip()
+
+
+def _asks_leave(item: Item, form: Approval) -> str:
+    return _("{sender} asks leave to use {tool}.").format(sender=item.sender, tool=form.tool)
 
 
 def _plain(item: Item) -> str:
     """What is to be approved, or was quoted from the web, stays to the letter."""
     is_literal = item.form or item.kind in (Kind.APPROVAL, Kind.CONFIRM, Kind.HIT)
-    return item.text if is_literal else unmarked(item.text)
+    return mask(item.text) if is_literal else unmarked(mask(item.text))
+
+
+def _words(item: Item) -> str:
+    """A command is not read out: it would be noise."""
+    if isinstance(item.form, Approval):
+        return _asks_leave(item, item.form)
+    return mask(item.speech or item.text)
+
+
+def _aloud(text: str) -> str:
+    return mask(text).replace(HIDDEN, _("(hidden)"))
 
 
 def _reminder(ordinal: int) -> list[str]:
@@ -113,4 +169,4 @@ def _reminder(ordinal: int) -> list[str]:
 
 
 def _joined(parts: list[str]) -> str:
-    return " · ".join(filter(None, parts))
+    return " · ".join(map(mask, filter(None, parts)))

@@ -1,8 +1,13 @@
 """What the inbox needs of its channels, and what it gives them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Protocol
+
+from ipet_desktop.core.secrets import mask
+
+# Far below the services' limits, since a relay may cut a longer one without our knowing.
+APPROVAL_BYTES = 1000
 
 Urgency = Literal["progress", "info", "normal", "urgent"]
 PushOutcome = Literal["sent", "waiting", "failed", "over_quota", "no_phone"]
@@ -25,6 +30,8 @@ class PushChoice(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class PushMessage:
+    """What it shows is masked as it is made, so no service is ever handed a secret."""
+
     item_id: str  # a push with the same id is a repeat of the earlier one
     title: str
     body: str
@@ -33,6 +40,17 @@ class PushMessage:
     choices: tuple[PushChoice, ...] = ()
     takes_text: bool = False
     is_approval: bool = False  # then it may be allowed only if the whole body arrives
+    summary: str = ""  # in place of the body, where the phone cannot answer
+    asks: bool = False  # the person may type a reply to it, whether or not it takes one
+
+    def __post_init__(self) -> None:
+        for name in ("title", "body", "category", "summary"):
+            object.__setattr__(self, name, mask(getattr(self, name)))
+        choices = tuple(PushChoice(mask(label), answer) for label, answer in self.choices)
+        object.__setattr__(self, "choices", choices)
+
+    def without_details(self) -> "PushMessage":
+        return replace(self, body=self.summary) if self.summary else self
 
 
 class SoundChannel(Protocol):

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
 from ipet_desktop.core.i18n import _
+from ipet_desktop.core.secrets import mask
 from ipet_desktop.core.text import one_line, well_formed
 from ipet_desktop.system.toasts import Notifier, ToastError, native_notifier
 
@@ -98,4 +99,4 @@ class Toasts:
 
 
 def _fit(text: str, most: int) -> str:
-    return well_formed(one_line(text, most))
+    return well_formed(one_line(mask(text), most))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ipet_desktop.core.i18n import ngettext
+from ipet_desktop.core.secrets import mask
 from ipet_desktop.core.text import one_line
 from ipet_desktop.watches.records import News
 
@@ -18,7 +19,7 @@ def heading(count: int) -> str:
 def rows(news: Sequence[News]) -> list[str]:
     """The finding comes first, since a bubble shows only the start of a row."""
     return [
-        f"• {one_line(each.event.summary, 120)}"
-        + (f" · {one_line(each.title, 60)}" if each.event.fired else "")
+        f"• {one_line(mask(each.event.summary), 120)}"
+        + (f" · {one_line(mask(each.title), 60)}" if each.event.fired else "")
         for each in news
     ]

@@ -5,6 +5,7 @@ import contextlib
 import json
 import logging
 import time
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -23,6 +24,7 @@ from ipet_desktop.core.paths import Paths
 pytestmark = pytest.mark.anyio
 
 TOKEN = "tk_" + "a1" * 14 + "z"
+WHICH, NOTHING, LATE = "Which question", "answered nothing", "was not used"
 
 
 def note(item_id, urgency="normal", body=None):
@@ -83,11 +85,21 @@ class Desk:
 
     async def show(self, message):
         assert await self.push(message) == "sent"
-        return self.server.phone.pushes()[-1]
+        return [p for p in self.server.phone.pushes() if p["sequence_id"] == message.item_id][-1]
 
     async def answered(self, count=1, tick=0):
         await self.until(lambda: len(self.answers) >= count, tick)
         return self.answers
+
+    async def reply(self, text, count=1):
+        await self.until(lambda: len(self.server.phone.pushes(text)) >= count)
+        return self.server.phone.pushes(text)[-1]
+
+    async def restart(self, meanwhile=lambda: None, closed=()):
+        await self.phone.close()
+        meanwhile()
+        self.start()
+        self.phone.resume(lambda item_id: item_id not in closed)
 
     def connections(self):
         ours = psutil.Process().net_connections()
@@ -150,7 +162,7 @@ async def test_a_nonce_expires(desk, server, pass_time):
     push = await desk.show(question("a", "Yes"))
     pass_time(desk.clock, 12 * 3600)
     server.phone.tap(push, "Yes")
-    await desk.until(lambda: not server.phone.showing())
+    await desk.until(lambda: "About a" not in str(server.phone.showing()))
     assert not desk.answers
     assert not desk.phone.can_answer("a", False)
 
@@ -160,6 +172,7 @@ async def test_a_nonce_expires(desk, server, pass_time):
     [
         ("ABCDE", " 5\n", ("E", False)),
         ("ABCDE", "４", ("D", False)),
+        (["yes", "no"], "Yes", ("yes", False)),
         ("AB", "8080", ("8080", True)),
         ("248", "2", ("2", False)),
         ("248", "3", ("3", True)),
@@ -171,23 +184,114 @@ async def test_a_typed_answer(desk, server, options, typed, answer):
     push = await desk.show(question("a", *options))
     assert labels(push) == list(options[:3])
     assert all(f" {option}\n" in push["message"] for option in options)
-    await desk.show(note("ours"))
     server.phone.type(" ")
     server.phone.type(typed)
     assert await desk.answered() == [("a", *answer)]
 
 
-async def test_questions_take_turns_and_the_stream_ends_with_the_last(desk, server):
+async def test_with_two_questions_a_push_asks_which_the_text_is_for(desk, server):
     await desk.show(question("a", "Yes"))
-    waiting = await desk.show(question("b", "Left", "Right"))
-    assert "About b" in waiting["message"]
-    assert not labels(waiting)
-    server.phone.type("for a")
-    await desk.until(lambda: [labels(p) for p in server.phone.showing()] == [["Left", "Right"]])
-    await desk.until(desk.connections)
+    assert labels(await desk.show(question("b", "Left", "Right"))) == ["Left", "Right"]
+    server.phone.type("yes")
+    which = await desk.reply(WHICH)
+    assert (labels(which), desk.answers) == (["1. About a", "2. About b"], [])
+    await desk.restart()
+    server.phone.tap(which, "1. About a")
+    await desk.answered()
+    server.phone.tap(which, "2. About b")
+    await desk.reply(LATE)
     server.phone.type("2")
-    assert await desk.answered(2) == [("a", "for a", True), ("b", "Right", False)]
-    await desk.until(lambda: not server.phone.showing() and not desk.connections())
+    assert await desk.answered(2) == [("a", "Yes", False), ("b", "Right", False)]
+    assert len(server.phone.pushes(WHICH)) == 1
+
+
+async def test_every_question_can_be_chosen_and_the_asking_is_cleared(desk, server):
+    for name in "abcd":
+        await desk.show(question(name))
+    server.phone.type("blue")
+    server.phone.tap(await desk.reply(WHICH, 2), "4. About d")
+    assert await desk.answered() == [("d", "blue", True)]
+    await desk.until(lambda: len(server.phone.showing()) == 3)
+
+
+@pytest.mark.parametrize(
+    "doubt", ["later push", "gateway", "earlier approval", "settled", "replaced", "while stopped"]
+)
+async def test_text_that_may_be_meant_for_something_else_is_not_passed_on(desk, server, doubt):
+    if doubt == "earlier approval":
+        await desk.show(replace(approval("b", "rm -r build"), asks=True))
+    elif doubt in ("settled", "while stopped"):
+        await desk.show(question("b", "Yes"))
+    elif doubt == "replaced":
+        await desk.show(question("a", "Drop it"))
+    await desk.show(question("a", "Yes"))
+    if doubt == "later push":
+        await desk.show(note("b", "info"))
+        await desk.show(question("a", "Yes"))  # a reminder changes nothing
+    elif doubt == "gateway":
+        async with link.Link(desk.config.settings.phone).client() as client:
+            await protocol.publish(client, desk.config.settings.phone, note("hit"))
+    elif doubt == "settled":
+        desk.phone.withdraw("b")
+    if doubt == "while stopped":
+        await desk.restart(lambda: (server.phone.type("yes"), desk.clock.jump(600)), closed=["b"])
+    else:
+        server.phone.type("yes")
+    which = await desk.reply(WHICH)
+    assert not desk.answers
+    server.phone.tap(which, "1. About a")
+    assert await desk.answered() == [("a", "Yes", False)]
+
+
+async def test_text_counts_past_what_is_long_gone_and_past_progress(desk, server):
+    await desk.show(question("b", "Yes"))
+    desk.phone.withdraw("b")
+    await desk.show(note("earlier"))
+    desk.clock.advance(60)
+    await desk.show(question("a", "Postgres"))
+    await desk.show(note("later", "progress"))
+    server.phone.type("postgres")
+    assert await desk.answered() == [("a", "Postgres", False)]
+
+
+async def test_what_answers_nothing_is_told_so_once_for_twelve_hours(desk, server):
+    push = await desk.show(question("a", "Yes"))
+    desk.phone.withdraw("a")
+    server.phone.type("yes")
+    await desk.reply(NOTHING)
+    await desk.restart()
+    server.phone.tap(push, "Yes")
+    await desk.reply(LATE)
+    assert (len(server.phone.pushes(NOTHING)), desk.answers) == (1, [])
+    desk.clock.advance(12 * 3600)
+    await desk.until(lambda: not desk.connections())
+
+
+async def test_options_that_are_masked_alike_give_their_real_words(desk, server):
+    first, second = "token=" + "abc123", "token=" + "xyz789"
+    push = await desk.show(question("a", first, second))
+    assert labels(push) == ["1. token=•••", "2. token=•••"]
+    server.phone.tap(push, "2. token=•••")
+    assert await desk.answered() == [("a", second, False)]
+    assert not [part for part in ("abc123", "xyz789") if part in str(server.phone.events())]
+
+
+async def test_a_question_comes_back_with_the_phone(desk, server):
+    await desk.show(question("a", "Yes"))
+    desk.config.set("phone.provider", "")
+    desk.use(server)
+    server.phone.tap(await desk.reply("About a", 2), "Yes")
+    assert await desk.answered() == [("a", "Yes", False)]
+
+
+async def test_without_consent_to_approve_only_the_summary_is_sent(desk, server):
+    message = replace(approval("a", "rm -r build"), summary="Bash in shop")
+    assert (await desk.show(message))["message"] == "Bash in shop"
+    desk.use(server, "approvals = true")
+    assert (await desk.show(message))["message"] == "rm -r build"
+    desk.use(server)
+    await desk.reply("Bash in shop", 2)
+    assert len(server.phone.pushes("rm -r")) == 1
 
 
 async def test_approvals_need_consent_take_no_text_and_must_fit(desk, server):
@@ -199,6 +303,7 @@ async def test_approvals_need_consent_take_no_text_and_must_fit(desk, server):
     assert desk.phone.can_answer("b", True)
     for text in ("1", "Allow", "allow"):
         server.phone.type(text)
+    await desk.reply("only its buttons")
     server.phone.tap(push, "Deny")
     assert await desk.answered() == [("b", "deny", False)]
     assert labels(await desk.show(approval("c", "汉" * 400))) == ["Deny"]
@@ -209,7 +314,7 @@ async def test_a_changed_setting_retires_the_buttons(desk, server):
     desk.use(server, "approvals = true")
     await desk.until(lambda: len(desk.outcomes) == 2)
     server.phone.tap(old, "Yes")
-    server.phone.tap(server.phone.pushes()[-1], "No")
+    server.phone.tap(server.phone.pushes("About a")[-1], "No")
     assert await desk.answered() == [("a", "No", False)]
 
 

@@ -1,11 +1,15 @@
 """The real app, a real ntfy server, and a phone that answers."""
 
+import json
 import subprocess
 import sys
+import time
 
 import pytest
-from rig.ntfy import Ntfy
+from rig.ntfy import Ntfy, labels
 from rig.waiting import wait_until
+
+from ipet_desktop.core.paths import Paths
 
 QUESTION = {"question": "Which database?", "options": ["Postgres", "SQLite"]}
 
@@ -45,6 +49,52 @@ def test_taps_answer_ask_across_restarts_of_the_server_and_the_app(closed_app, n
     app.start(probe=False)
     assert app.call("ask", **QUESTION)["answer"] == "SQLite"
     assert ntfy.topic not in app.output()
+
+
+def test_the_push_server_gets_no_secret_and_the_agent_its_real_option(closed_app, ntfy):
+    app = closed_app.configure(ntfy.toml()).start(probe=False)
+    app.call("enter_cooking_mode")
+    command = "PGPASSWORD=" + "hunter2 psql"
+    asking = app.send("ask", question=f"Run `{command}`? {ntfy.topic}", options=[command, "No"])
+    push = ntfy.phone.wait_for("Run PGPASSWORD=••• psql? •••")
+    app.call("report_milestone", message=f"Tried {command}")
+    ntfy.phone.wait_for("Tried")
+    ntfy.phone.type("go on")
+    ntfy.phone.wait_for("Which question")
+    ntfy.phone.tap(push, "PGPASSWORD=••• psql")
+    assert asking.result()["answer"] == command
+    assert "hunter2" not in str(ntfy.phone.events())
+
+
+@pytest.mark.parametrize(
+    ("approvals", "shown", "buttons"),
+    [("false", "leave to use Bash", []), ("true", "PGPASSWORD=••• psql", ["Deny"])],
+)
+def test_an_approval_with_a_secret(closed_app, ntfy, approvals, shown, buttons):
+    app = closed_app.configure(ntfy.toml(f"approvals = {approvals}")).start(probe=False)
+    app.call("enter_cooking_mode")
+    event = {"session_id": "one", "cwd": "/home/me/shop", "hook_event_name": "PermissionRequest"}
+    event |= {"tool_name": "Bash", "tool_input": {"command": "PGPASSWORD=" + "hunter2 psql"}}
+    app.send("hook", host="claude", payload=json.dumps(event))
+    push = ntfy.phone.wait_for(shown)
+    assert "shop" in push["title"]
+    assert labels(push) == buttons
+    assert ("psql" if approvals == "false" else "hunter2") not in str(ntfy.phone.events())
+
+
+def test_a_slow_save_of_the_settings_leaves_the_question_answerable(closed_app, ntfy):
+    app = closed_app.configure(ntfy.toml()).start(probe=False)
+    app.call("enter_cooking_mode")
+    asking = app.send("ask", **QUESTION)
+    push = ntfy.phone.wait_for("Which database?")
+    file = Paths.from_environment().config
+    whole = file.read_text()
+    for part in ("", whole[: whole.index("topic")], whole[: whole.index("topic") + 12], whole):
+        file.write_text(part)
+        time.sleep(0.3)  # the editor's pace
+    ntfy.phone.tap(push, "SQLite")
+    assert asking.result()["answer"] == "SQLite"
+    assert not [item for item in app.call("inbox")["items"] if item["kind"] != "question"]
 
 
 def test_the_resting_app_loads_none_of_it():

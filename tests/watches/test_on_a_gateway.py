@@ -323,9 +323,10 @@ async def test_missed_hits_go_to_the_phone_of_a_user_who_asks_for_that(night, ca
             assert "test" in await pushes(1)
             assert (await night.phone("POST"))["code"] == "rate_limited"
 
-            await night.hit(watch, "/a", "First")
+            await night.hit(watch, "/a", "First token=" + "abc123")
             clock.advance(10)
-            assert "First" in await pushes(2)
+            assert "First token=" in (push := await pushes(2))
+            assert "abc123" not in push
             await night.hit(watch, "/a", "Second")
             await night.hit(watch, "/a", "Third")
             clock.advance(watch_phone.GAP_SECS - 60)

@@ -24,7 +24,8 @@ class Phone:
 
     def resume(self, is_open: Callable[[str], bool]) -> None:
         """Takes up the questions that were on the phone when the app last stopped."""
-        if self._database.execute("SELECT 1 FROM notes WHERE name = 'phone_questions'").fetchone():
+        kept = "SELECT 1 FROM notes WHERE name IN ('phone_questions', 'phone_topic')"
+        if self._database.execute(kept).fetchone():
             self._loaded().resume(is_open)
 
     def push(self, message: PushMessage) -> None:

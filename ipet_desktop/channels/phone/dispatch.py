@@ -28,17 +28,20 @@ class Dispatch:
     ) -> None:
         self._link, self._listener = Link(settings), listener
         self._outbox = Outbox(self._link, database, clock, self._report)
-        self.questions = Questions(self._link, database, clock, listener, self._post, self.withdraw)
+        self.questions = Questions(
+            self._link, self._outbox, database, clock, listener, self._post, self.withdraw
+        )
         self._on_the_phone = deque((m.item_id for m in self.questions.messages), MOST_WAITING)
+        self._parked: dict[str, PushMessage] = {}  # until there is a phone again
 
     def resume(self, is_open: Callable[[str], bool]) -> None:
-        for message in reversed(self.questions.messages):  # or each would be opened in its turn
+        for message in self.questions.messages:
             if not is_open(message.item_id):
                 self.withdraw(message.item_id)
         if self.questions.asked_under_other_settings:
             self._start_over(conceal=self._link.settings.titles_only)
         else:
-            self.questions.resume()
+            self.questions.resume(is_open)
 
     def follow(self, settings: PhoneSettings) -> None:
         before, self._link.settings = self._link.settings, settings
@@ -54,9 +57,13 @@ class Dispatch:
             self.questions.forget(message.item_id)
             if message.choices:
                 self.questions.unanswerable.add(message.item_id)
-            self._post(message, self._plainly(message))
+            if self._link.settings.provider == "ntfy":
+                self.questions.tell(message)
+            else:
+                self._post(message, self._plainly(message))
 
     def withdraw(self, item_id: str) -> None:
+        self._parked.pop(item_id, None)
         was_sent = item_id in self._on_the_phone
         if was_sent:
             self._on_the_phone.remove(item_id)
@@ -97,14 +104,16 @@ class Dispatch:
 
     def _start_over(self, conceal: bool) -> None:
         """What is unsent or unanswered goes out under the new settings, with new nonces."""
-        messages = [*self.questions.empty(), *self._outbox.empty()]
+        messages = [*self._parked.values(), *self.questions.empty(), *self._outbox.empty()]
+        questions = [m for m in messages if m.choices or m.takes_text]
+        self._parked = {} if self._link.address else {m.item_id: m for m in questions}
         self._on_the_phone.clear()
         for message in {message.item_id: message for message in messages}.values():
-            self.push(replace(message, body=message.title) if conceal else message)
+            self.push(replace(message, body=message.title, summary="") if conceal else message)
 
     def _plainly(self, message: PushMessage) -> Send:
         send = self._link.provider.send
-        return lambda client, settings: send(client, settings, message)
+        return lambda client, settings: send(client, settings, message.without_details())
 
     def _post(self, message: PushMessage, send: Send) -> None:
         # An urgent call repeats every minute, and must leave room for the next one.

@@ -21,10 +21,10 @@ PUBLIC_SERVER = "https://ntfy.sh"
 MOST_BUTTONS = 3
 # The server takes 4,095, but Firebase carries about 4,000 with the title and the buttons.
 MESSAGE_BYTES = 3000
-_TITLE_BYTES, _LABEL_BYTES = 200, 60
+_TITLE_BYTES, LABEL_BYTES = 200, 60
 _SILENCE_SECS = 100  # two keep-alives have been missed
 _DAILY_QUOTA_SPENT = 42908
-_PRIORITIES: dict[Urgency, int] = {"progress": 2, "info": 3, "normal": 4, "urgent": 5}
+PRIORITIES: dict[Urgency, int] = {"progress": 2, "info": 3, "normal": 4, "urgent": 5}
 
 
 class Button(NamedTuple):
@@ -40,6 +40,7 @@ class Event(BaseModel):
     message: str = ""
     title: str = ""
     sequence_id: str = ""
+    priority: int = 3
     tags: list[str] = []
     attachment: object = None
 
@@ -80,9 +81,9 @@ async def publish(
         "sequence_id": message.item_id,
         "title": cut(printable(message.title), _TITLE_BYTES).strip() or "iPet",
         "message": cut(printable(message.body), MESSAGE_BYTES).strip() or "…",
-        "priority": _PRIORITIES[message.urgency],
+        "priority": PRIORITIES[message.urgency],
         "actions": [
-            tap | {"label": cut(printable(label), _LABEL_BYTES), "body": body}
+            tap | {"label": cut(printable(label), LABEL_BYTES), "body": body}
             for label, body in buttons
         ],
     }

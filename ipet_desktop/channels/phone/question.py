@@ -3,24 +3,28 @@
 import secrets
 from dataclasses import dataclass, field, replace
 
-from ipet_desktop.channels.phone.ntfy import MESSAGE_BYTES, MOST_BUTTONS, Button
+from ipet_desktop.channels.phone.ntfy import LABEL_BYTES, MESSAGE_BYTES, MOST_BUTTONS, Button
+from ipet_desktop.channels.phone.outbox import KEEPS_SECS
 from ipet_desktop.channels.phone.provider import cut
-from ipet_desktop.channels.protocols import PushChoice, PushMessage
+from ipet_desktop.channels.protocols import APPROVAL_BYTES, PushChoice, PushMessage
 from ipet_desktop.core.i18n import _
-from ipet_desktop.core.text import one_line, printable
+from ipet_desktop.core.text import fold, one_line, printable
 
-# Far below the limit, since a relay on the way may cut a longer one without our knowing.
-APPROVAL_BYTES = 1000
+
+def new_nonce() -> str:
+    return secrets.token_urlsafe(16)
 
 
 @dataclass(eq=False)
 class Question:
     message: PushMessage
     destination: str  # a digest of the settings that it was asked under
-    nonce: str = field(default_factory=lambda: secrets.token_urlsafe(16))
+    nonce: str = field(default_factory=new_nonce)
     push_id: str = ""  # of the first push that had its buttons
     pushed_at: int = 0  # by the server's clock
     expires: float = 0  # by ours
+    offered: str = ""  # typed text that may be meant for it
+    offer_nonce: str = ""  # of the button that says so
 
     @property
     def choices(self) -> tuple[PushChoice, ...]:
@@ -34,10 +38,16 @@ class Question:
 
     @property
     def buttons(self) -> list[Button]:
+        labels = [cut(choice.label, LABEL_BYTES) for choice in self.choices]
+        if len(set(labels)) < len(labels):  # masked or cut, they look alike
+            labels = [f"{number}. {label}" for number, label in enumerate(labels, 1)]
         return [
-            Button(choice.label, f"{self.nonce}.{number}")
-            for number, choice in enumerate(self.choices[:MOST_BUTTONS], 1)
+            Button(label, f"{self.nonce}.{number}")
+            for number, label in enumerate(labels[:MOST_BUTTONS], 1)
         ]
+
+    def by_our_clock(self, server_time: int) -> float:
+        return self.expires - KEEPS_SECS + server_time - self.pushed_at
 
     def asks_the_same(self, message: PushMessage) -> bool:
         return replace(message, title=self.message.title) == self.message
@@ -48,18 +58,24 @@ class Question:
                 return choice.answer
         return None
 
+    def takes_offer(self, body: str) -> bool:
+        expected = f"{self.offer_nonce}.1".encode()
+        return bool(self.offer_nonce) and secrets.compare_digest(expected, body.encode())
+
     def picked(self, text: str) -> str | None:
         """The option that typed text names, by its words or its number."""
         if self.message.is_approval:
             return None
-        for number, choice in enumerate(self.choices, 1):
-            if text == choice.label or (
-                self._numbered and text.isdecimal() and int(text) == number
-            ):
-                return choice.answer
-        return None
+        text = text.strip()
+        numbers = {str(number): choice for number, choice in enumerate(self.choices, 1)}
+        if self._numbered and fold(text) in numbers:
+            return numbers[fold(text)].answer
+        exact = [choice for choice in self.choices if choice.label == text]
+        # A phone's keyboard starts with a capital.
+        named = exact or [choice for choice in self.choices if fold(choice.label) == fold(text)]
+        return named[0].answer if len(named) == 1 else None
 
-    def in_turn(self) -> PushMessage:
+    def shown(self) -> PushMessage:
         if self._is_too_long_to_allow:
             return self._headed(_("This is too long to allow from the phone."))
         if self.message.is_approval:
@@ -78,11 +94,6 @@ class Question:
             printable(self.message.body), MESSAGE_BYTES - len(footer.encode(errors="replace"))
         )
         return replace(self.message, body=body + footer)
-
-    def waiting(self) -> PushMessage:
-        return self._headed(
-            _("This waits its turn. What you send now answers the earlier question.")
-        )
 
     def _headed(self, line: str) -> PushMessage:
         return replace(self.message, body=f"{line}\n\n{self.message.body}")

@@ -14,6 +14,7 @@ from ipet_desktop.core.config import Config
 from ipet_desktop.core.errands import Errands
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
+from ipet_desktop.core.secrets import HIDDEN, spellings
 from ipet_desktop.gateway.watches.book import WatchBook
 from ipet_desktop.gateway.watches.push_guard import GuardedTransport
 from ipet_desktop.watches.digest import heading, rows
@@ -94,6 +95,8 @@ class WatchPhone:
 
     async def _send(self, user_id: str, settings: PhoneSettings, title: str, body: str) -> None:
         link = Link(settings, transport=self._way)
+        for secret in spellings([settings.topic, settings.token]):
+            body = body.replace(secret, HIDDEN)
         message = PushMessage(secrets.token_hex(5), title, body, "normal")
         try:
             async with link.client() as client:
