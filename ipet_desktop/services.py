@@ -27,8 +27,9 @@ from ipet_desktop.control.mishaps import Mishaps
 from ipet_desktop.control.protection import Protection
 from ipet_desktop.core.clock import Clock
 from ipet_desktop.core.config import Config
-from ipet_desktop.core.database import LOCAL_USER, is_damaged, open_database
+from ipet_desktop.core.database import LOCAL_USER, is_damaged
 from ipet_desktop.core.errands import Errands
+from ipet_desktop.core.live_database import open_live_database
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.core.registry import Access, Registry
 from ipet_desktop.core.storage import obstacle_to_saving
@@ -65,7 +66,7 @@ class Services:
             from ipet_desktop.control.rescue import rescue
 
             self._rescued = rescue(paths.database, clock)
-        self._database = open_database(paths.database)
+        self._database = open_live_database(paths.database, clock)
         self._senses = Senses()
         self._toasts = Toasts(self._toast_clicked, lambda: icon_of(stage.worn_skin, paths))
         self._errands = Errands()
@@ -119,7 +120,7 @@ class Services:
 
     async def _serve(self) -> None:
         async with contextlib.AsyncExitStack() as running:
-            running.callback(self.inbox.store.ledger.catch_up)
+            self._database.resume()
             for part in (self._boost, self._phone, self.sounds, self._toasts, self._senses):
                 running.push_async_callback(part.close)
             running.callback(self.inbox.stop)

@@ -1,27 +1,34 @@
 """The one way to the person: stores each item, runs the policy and carries out its effects."""
 
 import asyncio
-from collections.abc import Callable
+import contextlib
+import logging
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Annotated
+
+from pydantic import Field
 
 from ipet_desktop.attention import stage, wording
 from ipet_desktop.attention.items import Delivery, Item, Kind, State
 from ipet_desktop.attention.outlets import Outlets
 from ipet_desktop.attention.policy import model
+from ipet_desktop.attention.policy.room import require_room
 from ipet_desktop.attention.policy.step import step
 from ipet_desktop.attention.reasons import Action, Reason
+from ipet_desktop.attention.retention import Retention
 from ipet_desktop.attention.situation import Situation
 from ipet_desktop.attention.store import InboxStore
 from ipet_desktop.attention.surroundings import Surroundings
 from ipet_desktop.channels.protocols import Channels, PushOutcome
-from ipet_desktop.core import limits
 from ipet_desktop.core.clock import Timer
-from ipet_desktop.core.errors import Code, IpetError
+from ipet_desktop.core.errors import IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.validation import Model
 
+log = logging.getLogger(__name__)
+
 _DIGEST_STAYS_SECS = 15
-_PRUNE_EVERY = 500  # items
 _DELIVERIES = {
     Action.SHOWN: Delivery.SHOWN,
     Action.HELD: Delivery.HELD,
@@ -31,10 +38,17 @@ _DELIVERIES = {
 }
 
 
+Stored = Annotated[
+    bool,
+    Field(description="Given only when false: the disk has not taken it yet.", exclude_if=bool),
+]
+
+
 class Posted(Model):
     id: str | None
     delivery: Delivery
     reason: str
+    stored: Stored = True
 
 
 class Inbox:
@@ -45,7 +59,8 @@ class Inbox:
         windows: stage.Stage,
         channels: Channels,
     ) -> None:
-        self.store = store
+        assert store.live
+        self.store, self.database = store, store.live
         self.clock = surroundings.clock
         self.has_display = windows.exists
         self._surroundings = surroundings
@@ -58,7 +73,7 @@ class Inbox:
         self._wake: Timer | None = None
         self._waiters: dict[asyncio.Event, Callable[[], bool]] = {}
         self._listeners: list[Callable[[], object]] = []
-        self._posted = 0
+        self._retention = Retention(store, self.database, self._config, self.clock)
         self.on_clock_set: Callable[[float], object] = lambda secs: None
 
     @property
@@ -106,7 +121,8 @@ class Inbox:
                 was_told = item.kind is Kind.NOTICE and Action.SHOWN in self.store.actions(item.id)
                 state = State.SEEN if was_told else State.CANCELLED
                 self.store.settle(item.id, state, self.clock.now())
-        self._prune()
+        with _on_its_own():
+            self._retention.run()
         self._windows.send(stage.DoNotDisturb(self._surroundings.dnd_until))
         items = tuple(record.item for record in self.store.open())
         announced = frozenset(
@@ -117,6 +133,7 @@ class Inbox:
         self._step(model.Restored(items, announced))
 
     def stop(self) -> None:
+        self._retention.stop()
         if self._wake:
             self._wake.cancel()
 
@@ -138,15 +155,12 @@ class Inbox:
         self._step(model.Summoned())
 
     def post(self, item: Item) -> model.Decide:
-        if item.kind.needs_user and self.waiting >= limits.OPEN_QUESTIONS:
-            message = _("{limit} questions are open already, which is the limit.")
-            raise IpetError(Code.AGENT_BUSY, message.format(limit=limits.OPEN_QUESTIONS))
+        require_room(item, self._state)
         item = replace(item, created=self.clock.now())
         twin_at = self.store.last_twin_at(item)
         self.store.add(item)
-        self._posted += 1
-        if self._posted % _PRUNE_EVERY == 0:
-            self._prune()
+        with _on_its_own():
+            self._retention.count_item()
         return next(
             effect
             for effect in self._step(model.Arrived(item, twin_at))
@@ -154,17 +168,28 @@ class Inbox:
             if effect.action in _DELIVERIES
         )
 
-    def post_for_caller(self, item: Item) -> Posted:
+    async def post_for_caller(self, item: Item) -> Posted:
         decision = self.post(item)
-        return Posted(
-            id=item.id, delivery=_DELIVERIES[decision.action], reason=str(decision.reason)
-        )
+        await self.database.outwait_brief_lock()
+        return self._posted(item.id, decision.action, decision.reason)
+
+    def storage_warning(self, item_id: str) -> str:
+        """For its caller, unless it is on the disk."""
+        if self.store.is_on_disk(item_id):
+            return ""
+        warning = _("It is not stored yet, and may be lost if iPet stops.")
+        return f"{warning} {fault.message}" if (fault := self.database.obstacle) else warning
+
+    def _posted(self, item_id: str, action: Action, reason: Reason) -> Posted:
+        warning = self.storage_warning(item_id)
+        words = f"{reason} {warning}".rstrip()
+        return Posted(id=item_id, delivery=_DELIVERIES[action], reason=words, stored=not warning)
 
     def posted(self, item_id: str) -> Posted:
         """What `post_for_caller` said of a stored item, or would have, had the app not stopped."""
         decided = (row[1:] for row in self.store.decisions(item_id) if row[1] in _DELIVERIES)
         action, reason = next(decided, (Action.HELD, Reason.UNSURE))
-        return Posted(id=item_id, delivery=_DELIVERIES[action], reason=str(reason))
+        return self._posted(item_id, action, reason)
 
     def report(self, error: IpetError) -> str:
         """Tell the person of a fault, in iPet's own voice. Returns the notice's id."""
@@ -179,7 +204,8 @@ class Inbox:
         ):
             return False
         for listener in self._answer_listeners:
-            listener(entry.item, answer)
+            with _on_its_own():
+                listener(entry.item, answer)
         return True
 
     def answered_by_phone(self, item_id: str, answer: str, typed: bool) -> bool:
@@ -241,10 +267,6 @@ class Inbox:
             if timer:
                 timer.cancel()
 
-    def _prune(self) -> None:
-        keep = self._config.settings.inbox
-        self.store.prune(self.clock.now() - keep.keep_days * 86_400, keep.keep_items)
-
     def _step(self, news: model.News) -> list[model.Effect]:
         if set_by := self._surroundings.follow_clock():
             self._windows.send(stage.DoNotDisturb(self._surroundings.dnd_until))
@@ -252,19 +274,23 @@ class Inbox:
         event = model.Event(self._surroundings.now(), self._config.settings, news, set_by)
         now = self.clock.now()
         self._state, effects, next_wake = step(self._state, event, now)
-        self.stop()
+        if self._wake:
+            self._wake.cancel()
         if next_wake is not None:
             self._wake = self.clock.call_later(next_wake - now, self.refresh)
         # A digest is posted last, since posting it takes another step.
         for effect in sorted(effects, key=lambda effect: isinstance(effect, model.Digest)):
-            self._carry_out(effect, now)
+            with _on_its_own():
+                self._carry_out(effect, now)
         if effects:
             self._windows.send(stage.InboxChanged())
             for listener in self._listeners:
-                listener()
+                with _on_its_own():
+                    listener()
         for done, holds in self._waiters.items():
-            if holds():
-                done.set()
+            with _on_its_own():
+                if holds():
+                    done.set()
         return effects
 
     def _carry_out(self, effect: model.Effect, now: float) -> None:
@@ -278,3 +304,12 @@ class Inbox:
                 self.post(Item(Kind.DIGEST, text, "iPet", hold_secs=_DIGEST_STAYS_SECS))
             case _:
                 self._outlets.carry_out(effect, self._config.settings)
+
+
+@contextlib.contextmanager
+def _on_its_own() -> Iterator[None]:
+    """Its failure must not skip what follows, such as drawing a card that counts as shown."""
+    try:
+        yield
+    except Exception:
+        log.exception("Part of the inbox's work failed")

@@ -119,7 +119,7 @@ class Item:
     form: Form | None = None  # what a host's own dialog asks
     answerable: bool = True  # otherwise only the agent's terminal can take the answer
     can_reply: bool = False  # to the end of a turn, as the user's next message
-    is_offer: bool = False  # a card that nobody waits on: it is silent, and yields to others
+    is_offer: bool = False  # a card that nobody waits on: silent, and yields unless urgent
     category: str = ""  # of a call
     link: str = ""  # to the evidence for a hit
     speech: str = ""  # spoken in place of the text

@@ -7,7 +7,6 @@ from ipet_desktop.attention.absence import NOBODY_AWAY
 from ipet_desktop.attention.situation import Situation, assess
 from ipet_desktop.core.clock import Clock
 from ipet_desktop.core.config import Config
-from ipet_desktop.core.storage import if_the_disk_allows
 from ipet_desktop.core.time_zone import follow_zone
 from ipet_desktop.system.presence import Reading
 
@@ -60,5 +59,5 @@ class Surroundings:
 
     def _set_dnd_until(self, until: float) -> None:
         self._dnd_until = until
-        with if_the_disk_allows(), self._database:
+        with self._database:
             self._database.execute("REPLACE INTO notes VALUES ('dnd_until', ?)", [until])

@@ -9,6 +9,7 @@ from ipet_desktop.core.clock import Clock
 from ipet_desktop.core.database import LOCAL_USER
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
+from ipet_desktop.core.secrets import mask
 from ipet_desktop.core.text import one_line
 
 Verdict = Literal["less", "always"]
@@ -37,8 +38,9 @@ class Taste:
         return self.adjust(text, judge(text, source))
 
     def adjust(self, text: str, judgement: Judgement) -> Judgement:
-        start = text[:_EXAMPLE_CHARS]
-        alike = [(likeness(start, example.text), example) for example in self.examples()]
+        examples = self.examples()
+        start = _start(text) if examples else ""
+        alike = [(likeness(start, example.text), example) for example in examples]
         closeness, nearest = max(alike, key=lambda pair: pair[0], default=(0, None))
         if nearest is None or closeness < _ALIKE:
             return judgement
@@ -61,7 +63,7 @@ class Taste:
 
     def add(self, text: str, verdict: Verdict) -> Example:
         """A new verdict on the same text replaces the old one."""
-        text = text[:_EXAMPLE_CHARS]
+        text = _start(text)
         if sum(example.text != text for example in self.examples()) >= MOST_EXAMPLES:
             raise IpetError(
                 Code.TOO_LARGE,
@@ -81,3 +83,17 @@ class Taste:
                 "DELETE FROM feedback WHERE user_id = ? AND id = ?", (LOCAL_USER, example_id)
             )
         return removed.rowcount > 0
+
+    def mask_examples(self) -> None:
+        """Those that an earlier version stored."""
+        for example in self.examples():
+            if (text := mask(example.text)) != example.text:
+                with self._database:
+                    self._database.execute(
+                        "UPDATE OR REPLACE feedback SET text = ? WHERE id = ?", (text, example.id)
+                    )
+
+
+def _start(text: str) -> str:
+    """Masked first, since a secret that is cut short may no longer look like one."""
+    return mask(text)[:_EXAMPLE_CHARS]

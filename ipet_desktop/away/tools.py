@@ -85,7 +85,7 @@ async def shout_for_user(
         return _user_present()
     session = agents.sessions.get(caller.session)
     done = args.urgency == "info"
-    posted = inbox.post_for_caller(
+    posted = await inbox.post_for_caller(
         Item.from_caller(
             caller,
             Kind.FINISHED if done else Kind.CALL,
@@ -114,7 +114,7 @@ async def report_milestone(
 ) -> Posted:
     if not away.absences.of(caller.session):
         return _user_present()
-    return inbox.post_for_caller(
+    return await inbox.post_for_caller(
         Item.from_caller(caller, Kind.PROGRESS, args.message, category="milestone")
     )
 

@@ -1,5 +1,6 @@
 """Looking at the inbox, and at why iPet did what it did."""
 
+import sys
 from datetime import UTC, datetime
 
 import click
@@ -14,7 +15,8 @@ from ipet_desktop.cli.output import (
     printed_as_json,
 )
 from ipet_desktop.client import Result
-from ipet_desktop.core.i18n import _
+from ipet_desktop.core.errors import Code, IpetError
+from ipet_desktop.core.i18n import _, ngettext
 from ipet_desktop.core.text import one_line
 
 
@@ -26,14 +28,35 @@ def _state(row: Result) -> str:
     return _("Waiting {time}").format(time=f"{minutes}:{secs:02}")
 
 
+def _delete(item_id: str | None, yes: bool) -> None:
+    everything, question = item_id is None, _("Delete all settled items?")
+    if everything and not (yes or (sys.stdin.isatty() and click.confirm(question, err=True))):
+        raise IpetError(Code.NEEDS_CONFIRM, _("Nothing was deleted."), _("Give --yes to confirm."))
+    result = call_app("inbox_delete", id=item_id, all=everything)
+    if not printed_as_json(result):
+        count = result["deleted"]
+        done = ngettext("Deleted {count} item.", "Deleted {count} items.", count)
+        print_text(done.format(count=count))
+
+
 @click.command(help=_("List what is waiting, and what came lately.\n\nQUERY searches the history."))
 @click.argument("query", required=False)
 @click.option("--limit", metavar="N", help=_("The most entries to show."))
 @click.option(
     "--window", is_flag=True, help=_("Open the inbox window; QUERY is then the id of an item.")
 )
+@click.option("--delete", metavar="ID", help=_("Delete this item."))
+@click.option("--clear", is_flag=True, help=_("Delete every settled item."))
+@click.option("--yes", "-y", is_flag=True, help=_("Clear without asking."))
 @json_option
-def inbox(query: str | None, limit: str | None, window: bool) -> None:
+def inbox(
+    query: str | None, limit: str | None, window: bool, delete: str | None, clear: bool, yes: bool
+) -> None:
+    if delete is not None or clear:
+        if query is not None or window or (clear and delete is not None):
+            raise click.UsageError(_("Give --delete ID or --clear by itself."))
+        _delete(delete, yes)
+        return
     if window:
         printed_as_json(call_app("open_inbox", id=query))
         return

@@ -29,7 +29,9 @@ _emotion_option = click.option(
 
 
 def _print_delivery(result: Result) -> None:
-    if not printed_as_json(result) and result["delivery"] != "shown":
+    if not printed_as_json(result) and not (
+        result["delivery"] == "shown" and result.get("stored", True)
+    ):
         print_text(result["reason"])
 
 
@@ -60,6 +62,8 @@ def ask(question: str, options: str | None, option: tuple[str, ...], timeout: st
     )
     if not printed_as_json(result):
         print_text(result["answer"])
+        if not result.get("stored", True):
+            print_text(_("The question and its answer are not stored yet."), err=True)
 
 
 @click.command(help=_("Scroll a line across the screen."))

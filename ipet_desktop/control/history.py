@@ -1,11 +1,13 @@
-"""Reading the inbox, and what was decided about each item."""
+"""Reading the inbox and what was decided about each item, and deleting from it."""
 
 from datetime import UTC, datetime
 
 from pydantic import Field
 
 from ipet_desktop.attention.forms import Form, answer_in_words
+from ipet_desktop.attention.inbox import Inbox
 from ipet_desktop.attention.items import Kind, State
+from ipet_desktop.attention.stage import InboxChanged, Stage
 from ipet_desktop.attention.store import InboxStore, Record
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import N_, _
@@ -97,7 +99,7 @@ class ItemId(Model):
 
 
 def record_of(item_id: str | None, store: InboxStore) -> Record:
-    if record := store.get(item_id.lower()) if item_id else store.latest():
+    if record := store.as_kept(item_id.lower()) if item_id else store.latest():
         return record
     message = _("There is no item with that id.") if item_id else _("The inbox is empty.")
     raise IpetError(Code.NOT_FOUND, message, _("`ipet inbox` lists recent items."), field="id")
@@ -140,4 +142,40 @@ async def why(args: ItemId, store: InboxStore) -> Explanation:
     )
 
 
-CAPABILITIES = (inbox, why)
+class DeleteArguments(Model):
+    id: Name | None = Field(None, description="The item.")
+    all: bool = Field(False, description="Every settled item, but for answers not yet picked up.")
+
+
+class Deleted(Model):
+    deleted: int
+
+
+@capability(
+    N_("Delete an item from the inbox, or all that are settled."),
+    access=Access.OWNER,
+    runs=Runs.DEVICE,
+    impact=Impact.DESTROYS,
+)
+async def inbox_delete(
+    args: DeleteArguments, store: InboxStore, inbox: Inbox | None, stage: Stage | None
+) -> Deleted:
+    if args.all == bool(args.id):
+        raise IpetError(Code.INVALID_ARGUMENT, _("Give either id or all."), field="id")
+    record = record_of(args.id, store) if args.id else None
+    if record and record.state is State.OPEN:
+        if record.item.kind.needs_user:
+            message = _("That item is still waiting for you, so it was not deleted.")
+            hint = _("Answer or dismiss it first, on its card or in the inbox window.")
+            raise IpetError(Code.INVALID_ARGUMENT, message, hint, field="id")
+        if inbox:
+            inbox.take_down(record.item.id)
+        else:
+            store.settle(record.item.id, State.CANCELLED, record.item.created)
+    deleted = await store.delete(record.item.id if record else None)
+    if stage:
+        stage.send(InboxChanged())
+    return Deleted(deleted=deleted)
+
+
+CAPABILITIES = (inbox, why, inbox_delete)

@@ -6,14 +6,12 @@ from typing import Any
 
 from ipet_desktop.attention.inbox import Inbox
 from ipet_desktop.attention.items import Item, Kind, State
-from ipet_desktop.core.clock import Timer
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.storage import fault_behind
 
 log = logging.getLogger(__name__)
 
-_RETRY_SECS = 10
 _REPEAT_AFTER_SECS = 3600
 _NOTICE_STAYS_SECS = 15
 _WORTH_TELLING_SECS = 300  # of a change to the clock
@@ -21,11 +19,11 @@ _WORTH_TELLING_SECS = 300  # of a change to the clock
 
 class Mishaps:
     def __init__(self, inbox: Inbox) -> None:
-        self._inbox, self._clock, self._ledger = inbox, inbox.clock, inbox.store.ledger
-        self._retry: Timer | None = None
+        self._inbox, self._clock = inbox, inbox.clock
         self._disk_notice = ""
         self._told: set[str] = set()  # lately
-        self._ledger.on_fault = self._disk_failed
+        inbox.database.on_fault = self._disk_failed
+        inbox.database.on_caught_up = self._disk_recovered
         inbox.on_clock_set = self._clock_was_set
 
     def tell(self, fault: IpetError) -> str:
@@ -52,17 +50,15 @@ class Mishaps:
             loop.default_exception_handler(context)
 
     def _disk_failed(self, fault: IpetError) -> None:
-        meanwhile = _("Alerts go on meanwhile, but new questions and memories are refused.")
+        meanwhile = _("Alerts and questions go on meanwhile, and are saved later.")
         if notice := self.tell(IpetError(fault.code, fault.message, f"{fault.hint}\n{meanwhile}")):
             self._disk_notice = notice
-        self._retry = self._retry or self._clock.call_later(_RETRY_SECS, self._try_disk)
 
-    def _try_disk(self) -> None:
-        self._ledger.catch_up()
-        if self._ledger.fault:
-            self._retry = self._clock.call_later(_RETRY_SECS, self._try_disk)
-            return
-        self._retry = None
+    def _disk_recovered(self) -> None:
+        if self._disk_notice:
+            self._clock.call_later(0, self._tell_of_recovery)  # a write may be under way
+
+    def _tell_of_recovery(self) -> None:
         if self._disk_notice:
             self._inbox.settle(self._disk_notice, State.CANCELLED)
             self._disk_notice, text = "", _("iPet can save again.")

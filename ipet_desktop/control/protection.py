@@ -17,7 +17,6 @@ from ipet_desktop.core.files import replace_text
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.core.settings import Settings
-from ipet_desktop.core.storage import if_the_disk_allows
 from ipet_desktop.core.text import one_line
 
 _RULES = "rules.md"
@@ -50,7 +49,8 @@ class Protection:
             lines = [_("Protected settings have changed. If that was not you, undo it.")]
             lines += [_describe(key, before, current[key]) for key, before in undo.items()]
             options = _("Keep"), _("Undo")
-            item = Item(Kind.CONFIRM, "\n".join(lines), "iPet", options=options, is_offer=True)
+            text = "\n".join(lines)
+            item = Item(Kind.CONFIRM, text, "iPet", options=options, is_offer=True, urgent=True)
             self._card = self._inbox.post(item).item_id
             self._errands.start(self._follow_up(item, current, undo))
 
@@ -58,6 +58,10 @@ class Protection:
         await self._inbox.wait_until(lambda: not self._inbox.is_open(item.id))
         record = self._inbox.store.get(item.id)
         if record is None or record.state is State.CANCELLED:
+            return
+        if record.state is State.EXPIRED:  # nobody saw it, so nobody has accepted it
+            self._announced = {}
+            self.check()
             return
         if record.answer != item.options[1]:
             self._accept(current)
@@ -90,9 +94,9 @@ class Protection:
         return values
 
     def _accept(self, values: dict[str, Any]) -> None:
-        with if_the_disk_allows(), self._database:
-            self._database.execute("PRAGMA secure_delete = FAST")  # it may have held a token
+        with self._database:
             self._database.execute("REPLACE INTO notes VALUES (?, ?)", [_NOTE, json.dumps(values)])
+        self._inbox.database.scrub()  # it may have held a token
 
 
 def _changes(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:

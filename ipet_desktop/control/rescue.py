@@ -58,7 +58,7 @@ def _copy_memories(old: sqlite3.Connection, memory: Memory) -> int:
 
 def _copy_if_sound(table: str, old: sqlite3.Connection, new: sqlite3.Connection) -> None:
     try:
-        if schema_version(old) != len(MIGRATIONS):
+        if schema_version(old) > len(MIGRATIONS):
             return
         if old.execute(f"PRAGMA integrity_check({table})").fetchone()[0] != "ok":
             return
@@ -67,4 +67,5 @@ def _copy_if_sound(table: str, old: sqlite3.Connection, new: sqlite3.Connection)
         return
     with suppress(sqlite3.IntegrityError), new:  # the table that it refers to was lost
         for row in rows:
-            new.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+            names, places = ", ".join(row.keys()), ", ".join("?" * len(row))
+            new.execute(f"INSERT INTO {table} ({names}) VALUES ({places})", row)

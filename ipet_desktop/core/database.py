@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TypeVar, overload
 
 from filelock import FileLock
 
@@ -16,20 +17,30 @@ from ipet_desktop.core.storage import fault_behind, is_damage
 LOCAL_USER = "local"
 _SIDE_FILES = ("-wal", "-shm", "-journal")
 
+Connection = TypeVar("Connection", bound=sqlite3.Connection)
 
-def open_database(path: Path) -> sqlite3.Connection:
+
+@overload
+def open_database(path: Path) -> sqlite3.Connection: ...
+@overload
+def open_database(path: Path, kind: type[Connection]) -> Connection: ...
+def open_database(
+    path: Path, kind: type[sqlite3.Connection] = sqlite3.Connection
+) -> sqlite3.Connection:
     """The connection may be handed to another thread, but only one thread may use it."""
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not path.exists():
             path.touch(mode=0o600)
-        database = _connect(path)
+        database = _connect(path, kind)
         try:
             if schema_version(database) != len(MIGRATIONS):
                 # Several commands may find a new database at the same moment.
                 with FileLock(f"{path}.lock"):
                     _migrate(database, path)
-            database.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")
+            database.executescript(
+                "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+            )
         except BaseException:
             database.close()
             raise
@@ -89,19 +100,19 @@ def set_aside(path: Path, why: str, now: float) -> str | None:
     return str(folder)
 
 
-def _connect(path: Path) -> sqlite3.Connection:
+def _connect(path: Path, kind: type[Connection]) -> Connection:
     """Even reading makes files beside the database, which a full or read-only disk refuses."""
     if not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
         address = f"{path.absolute().as_uri()}?immutable=1"
-        return sqlite3.connect(address, uri=True, check_same_thread=False)
-    database = sqlite3.connect(path, check_same_thread=False)
+        return sqlite3.connect(address, uri=True, check_same_thread=False, factory=kind)
+    database = sqlite3.connect(path, check_same_thread=False, factory=kind)
     try:
         schema_version(database)
     except sqlite3.Error as error:
         database.close()
         if error.sqlite_errorcode != sqlite3.SQLITE_IOERR_SHMSIZE:
             raise
-        database = sqlite3.connect(path, check_same_thread=False)
+        database = sqlite3.connect(path, check_same_thread=False, factory=kind)
         database.execute("PRAGMA locking_mode = EXCLUSIVE")  # which needs no shared index
     return database
 

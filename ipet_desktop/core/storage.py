@@ -24,13 +24,20 @@ def is_damage(error: BaseException | None) -> bool:
     return _result_code(error) in _DAMAGED
 
 
+def is_lock(error: BaseException | None) -> bool:
+    return _result_code(error) == sqlite3.SQLITE_BUSY
+
+
 def fault_behind(error: BaseException | None, database: Path | None = None) -> IpetError | None:
     """None unless the disk or the file is to blame. `database` is the pet's, if not given."""
     if isinstance(error, OSError):
         return _of_a_file(error)
-    if _result_code(error) not in (*_DAMAGED, *_UNUSABLE):
+    if _result_code(error) not in (*_DAMAGED, *_UNUSABLE, sqlite3.SQLITE_BUSY):
         return None
     database = database or Paths.from_environment().database
+    if is_lock(error):
+        message = _("iPet cannot save: another program has locked {path}.").format(path=database)
+        return IpetError(Code.INTERNAL, message, _("Close that program, or wait for it to finish."))
     if is_damage(error):
         return damaged(database)
     if _result_code(error) == sqlite3.SQLITE_FULL:

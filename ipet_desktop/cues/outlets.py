@@ -44,7 +44,7 @@ class AppOutlets:
             fields |= {"score": round(judgement.score, 3), "score_reasons": judgement.reasons}
             fields["title"] = proposal.owner
         item = Item(Kind.SAY, action.text, _("Cue"), rule.name, **fields)
-        return self._inbox.post_for_caller(item).model_dump(mode="json")
+        return (await self._inbox.post_for_caller(item)).model_dump(mode="json")
 
     async def wake_agent(
         self, rule: Rule, action: WakeAgent, pid: int | None = None

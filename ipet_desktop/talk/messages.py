@@ -40,7 +40,7 @@ async def say(args: SayArguments, caller: Caller, inbox: Inbox, taste: Taste) ->
         score=round(judgement.score, 3),
         score_reasons=judgement.reasons,
     )
-    return inbox.post_for_caller(item)
+    return await inbox.post_for_caller(item)
 
 
 def _one_speed_error(value: object, check: ValidatorFunctionWrapHandler) -> object:
@@ -74,7 +74,7 @@ async def danmaku(args: DanmakuArguments, caller: Caller, inbox: Inbox) -> Poste
         color=args.color,
         speed=_SPEEDS[args.speed] if isinstance(args.speed, str) else args.speed,
     )
-    return inbox.post_for_caller(item)
+    return await inbox.post_for_caller(item)
 
 
 class ReactArguments(DeviceArguments):

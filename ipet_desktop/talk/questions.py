@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from ipet_desktop.attention.inbox import Inbox
+from ipet_desktop.attention.inbox import Inbox, Stored
 from ipet_desktop.attention.items import Item, Kind, State
 from ipet_desktop.attention.store import Record
 from ipet_desktop.core import limits
@@ -71,6 +71,7 @@ class Answer(Model):
     id: str
     answer: str
     via: str
+    stored: Stored = True
 
 
 class Withdrawn(Model):
@@ -135,15 +136,18 @@ async def _collect(item_id: str, timeout_secs: float, caller: Caller, inbox: Inb
         if CANCELLED_BY_CALLER in cancelled.args:
             inbox.settle(item_id, State.CANCELLED)
         raise
-    record = _question(item_id, inbox)
+    await inbox.database.outwait_brief_lock()
+    record, warning = _question(item_id, inbox), inbox.storage_warning(item_id)
     if record.state is State.OPEN:
         message = _("No answer within {secs:g} s.").format(secs=timeout_secs)
+        if warning:
+            raise IpetError(Code.TIMEOUT, f"{message} {warning}", id=item_id, stored=False)
         raise IpetError(Code.TIMEOUT, message, id=item_id)
     if record.answer is None or record.via is None:
         raise IpetError(Code.DISMISSED, _(_UNANSWERED[record.state]), id=item_id)
     if not caller.item_id:  # a gateway says when its caller has the answer
         inbox.store.mark_collected(item_id)
-    return Answer(id=item_id, answer=record.answer, via=record.via)
+    return Answer(id=item_id, answer=record.answer, via=record.via, stored=not warning)
 
 
 CAPABILITIES = (ask, ask_wait, ask_cancel)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 from ipet_desktop.core import limits
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
+from ipet_desktop.core.live_database import LiveDatabase
 from ipet_desktop.core.text import one_line
 from ipet_desktop.tasks.protocol import Assignment, Offer, Status
 
@@ -133,6 +134,10 @@ class TaskStore:
 
     def _write_to_disk(self, statement: str, *values: object) -> None:
         """A power cut may undo an ordinary commit: a task would be lost, or run twice."""
+        if isinstance(self._database, LiveDatabase):  # the pet's loop may not wait for the disk
+            self._write(statement, *values)
+            self._database.housekeeper.request("sync")
+            return
         usual = self._database.execute("PRAGMA synchronous").fetchone()[0]
         self._database.execute("PRAGMA synchronous = FULL")
         try:

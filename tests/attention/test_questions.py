@@ -1,9 +1,14 @@
+import asyncio
+
 import pytest
 from rig.clock import FakeClock
 from rig.core import Core
 
-from ipet_desktop.attention.items import State
+from ipet_desktop.attention.forms import Approval
+from ipet_desktop.attention.items import Item, Kind, State
+from ipet_desktop.control.protection import Protection
 from ipet_desktop.core.errors import IpetError
+from ipet_desktop.core.paths import Paths
 from ipet_desktop.core.registry import CANCELLED_BY_CALLER
 
 pytestmark = pytest.mark.anyio
@@ -103,12 +108,39 @@ async def test_a_restart_brings_the_card_back_silently(core):
     assert restarted.channels.chimes == []
 
 
-async def test_the_limit_on_open_questions_is_named(core):
-    for number in range(200):
-        await core.begin("ask", question=f"Question {number}?")
-    refusal = await core.call("ask", question="One more?")
-    assert refusal["code"] == "agent_busy"
-    assert "200" in refusal["message"]
+async def test_one_caller_cannot_use_up_the_limit_on_open_questions(core):
+    async def ask(agent, number):
+        return await core.ask_briefly(agent, question=f"Question {number}?")
+
+    replies = [await ask("script", number) for number in range(151)]
+    assert [reply["code"] for reply in replies] == ["timeout"] * 150 + ["agent_busy"]
+    assert "200" in replies[-1]["message"]
+    for number in range(50):
+        assert (await ask(f"agent {number // 5}", number))["code"] == "timeout"
+    assert "200 questions are open" in (await ask("another", 0))["message"]
+
+    approval = Item(Kind.APPROVAL, "Bash: ls", "Codex", form=Approval("Bash", "command", "ls"))
+    core.inbox.post(approval)
+    assert approval.id in core.on_screen
+    protection = Protection(core.config, Paths.from_environment(), core.database, core.inbox)
+    protection.check()
+    core.config.set("tasks.max_depth", 3)
+    protection.check()
+    assert any("Protected settings" in text for text in core.texts())
+
+
+async def test_a_protected_change_that_nobody_saw_is_announced_again(core):
+    protection = Protection(core.config, Paths.from_environment(), core.database, core.inbox)
+    protection.check()
+    core.config.set("tasks.max_depth", 3)
+    protection.check()
+    await asyncio.sleep(0)
+    (first,) = core.on_screen
+    core.clock.jump(86_401)
+    core.inbox.refresh()
+    await asyncio.sleep(0)
+    (second,) = core.on_screen
+    assert second != first
 
 
 async def test_a_flood_of_messages_does_not_crowd_out_a_question(core):

@@ -1,8 +1,8 @@
-"""A full disk, a damaged database and a clock that is set."""
+"""A disk that refuses, a damaged database and a clock that is set."""
 
 import asyncio
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -30,40 +30,9 @@ async def core():
     core.database.close()
 
 
-@contextmanager
-def refusing_writes(core):
-    core.database.execute("PRAGMA query_only = ON")
-    yield
-    core.database.execute("PRAGMA query_only = OFF")
-
-
 def on_disk(statement):
     with closing(sqlite3.connect(Paths.from_environment().database)) as database:
         return database.execute(statement).fetchall()
-
-
-async def test_alerts_and_answers_go_on_without_the_disk_and_are_saved_later(core):
-    asking = await core.begin("ask", question="Deploy?")
-    (question,) = core.on_screen
-    with refusing_writes(core):
-        assert (await core.call("say", text="Green"))["delivery"] == "shown"
-        assert core.inbox.answer(question, "yes", "desktop")
-        assert (await asking)["answer"] == "yes"
-        core.clock.advance(25)
-        assert sum("Alerts go on" in text for text in core.texts()) == 1
-        assert on_disk("SELECT answer FROM inbox") == [(None,)]
-    core.clock.advance(10)
-    assert core.texts() == ["Green", "iPet can save again."]
-    assert on_disk("SELECT answer FROM inbox WHERE collected") == [("yes",)]
-
-
-async def test_a_question_that_cannot_be_stored_is_refused_until_it_can(core):
-    with refusing_writes(core):
-        refusal = await core.call("ask", question="Deploy?", timeout_secs=0)
-    assert "ask in its own conversation" in refusal["hint"]
-    assert not core.inbox.waiting
-    await core.begin("ask", question="Deploy?")
-    assert on_disk("SELECT count(*) FROM inbox WHERE folded LIKE '%deploy?'") == [(1,)]
 
 
 async def test_a_memory_that_does_not_fit_is_refused_by_its_cause(core, monkeypatch):

@@ -41,3 +41,17 @@ def test_started_without_a_terminal_it_says_in_a_window_why_it_cannot_run(home, 
         assert app.process.wait() == 1
         assert "written by a newer iPet" in app.output()
         assert (app.folder / "ipet.db").read_bytes() == newer
+
+
+def test_another_programs_lock_stops_neither_cards_nor_commands(app):
+    with closing(sqlite3.connect(app.folder / "ipet.db")) as database:
+        database.execute("BEGIN EXCLUSIVE")
+        assert "not stored yet" in app.ipet("say", "Green").stdout
+        asking = app.send("ask", question="Deploy where?", options=["staging"])
+        app.click("staging")
+        assert asking.result()["answer"] == "staging"
+        assert app.stop() == 0
+    app.start()
+    assert "staging" in [row["answer"] for row in app.call("inbox")["items"]]
+    assert "Deleted" in app.ipet("inbox", "--clear", "--yes").stdout
+    assert app.call("inbox", query="Deploy")["items"] == []

@@ -16,8 +16,8 @@ from ipet_desktop.away.mode import Away
 from ipet_desktop.catalog import CAPABILITIES, home_parts
 from ipet_desktop.channels.protocols import Announcement, Channels, PushMessage
 from ipet_desktop.core.config import Config
-from ipet_desktop.core.database import open_database
 from ipet_desktop.core.errors import IpetError
+from ipet_desktop.core.live_database import open_live_database
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.core.registry import Access, Caller, Registry
 from ipet_desktop.cues.service import Cues
@@ -96,7 +96,8 @@ class Core:
         self.channels = RecordedChannels(self.clock)
         self.phone = RecordedPhone()
         self.reading = reading or Reading(idle_secs=0, locked=False, online=True)
-        self.database = database = open_database(paths.database)
+        self.database = database = open_live_database(paths.database, self.clock)
+        database.resume()
         stage = Stage(self._draw)
         surroundings = Surroundings(database, self.config, self.clock, lambda: self.reading)
         self.surroundings = surroundings
@@ -147,6 +148,12 @@ class Core:
         task = asyncio.create_task(self.call(name, **arguments))
         await asyncio.sleep(0)
         return task
+
+    async def ask_briefly(self, agent: str = "alpha", **arguments: Any) -> Any:
+        """The timeout error, unless there is an answer to pick up."""
+        asking = await self.begin("ask", agent=agent, timeout_secs=0, **arguments)
+        self.clock.advance(0)
+        return await asking
 
     def _draw(self, directive: Directive) -> None:
         match directive:

@@ -83,6 +83,30 @@ def test_a_click_answers_with_the_options_exact_text(desk):
     assert not desk.stack.focus()
 
 
+def test_a_pile_of_questions_hides_neither_an_approval_nor_another_caller(desk):
+    for number in range(20):
+        desk.ask(f"Question {number}?")
+    desk.stack.add(Item(Kind.QUESTION, "Mine?", "Gemini", "api"))
+    assert "Mine?" in desk.part("waiting").item(1).text()
+    approval = Item(Kind.APPROVAL, "Bash: ls", "pi", form=Approval("Bash", "command", "ls"))
+    desk.stack.add(approval)
+    desk.click("deny")
+    assert desk.settled == []
+    desk.wait()
+    desk.click("deny")
+    assert desk.settled == [(approval.id, "deny")]
+
+
+def test_an_approval_never_takes_the_place_of_a_card_that_is_being_typed_on(desk):
+    first, *_others = [desk.ask(f"Question {number}?") for number in range(20)]
+    desk.wait()
+    desk.write("ok")
+    desk.stack.add(Item(Kind.APPROVAL, "Bash: ls", "pi", form=Approval("Bash", "command", "ls")))
+    assert "Bash: ls" in desk.part("waiting").item(0).text()
+    desk.press(Qt.Key.Key_Return)
+    assert desk.settled == [(first, "ok")]
+
+
 def test_dismissing_gives_no_answer(desk):
     asked = desk.ask()
     desk.wait()

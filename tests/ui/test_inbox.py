@@ -115,6 +115,10 @@ class Desk:
                 return {"item": dict(row), "score_reasons": ["Routine."], "decisions": [held]}
         return None
 
+    def _inbox_delete(self, id=None, all=False):
+        self.rows = [r for r in self.rows if r["state"] == "open" or not (all or r["id"] == id)]
+        return {}
+
     def _feedback_list(self):
         return {"items": list(self.verdicts)}
 
@@ -267,7 +271,7 @@ def test_tab_visits_every_control_in_order_even_while_asleep(desk):
         desk.reply()
     assert visited == [
         *("items", "detail", "option-1", "option-2", "reply", "send", "dismiss"),
-        *("less", "always", "copy", "tab-inbox", "search"),
+        *("less", "always", "copy", "tab-inbox", "clear"),
     ]
 
 
@@ -476,3 +480,24 @@ def test_several_questions_are_answered_in_place_by_keyboard(desk):
     desk.press(Key.Key_1)
     desk.click("send")
     assert desk.settled == [(asked["id"], '[["B"], ["A"]]')]
+
+
+def test_items_are_deleted_one_or_all_after_a_confirmation(desk):
+    _first, second = desk.add("First", kind="say"), desk.add("Second", kind="say")
+    question = desk.add()
+    desk.open()
+    assert desk.part("delete").isHidden()
+    desk.show(second)
+    desk.click("delete")
+    desk.click("confirm-delete-no")
+    assert len(desk.rows) == 3
+    desk.click("delete")
+    desk.click("confirm-delete-yes")
+    desk.reply()
+    assert "Second" not in str(desk.listed())
+    assert "First" in str(desk.listed())
+    assert desk.text == question["text"]
+    desk.click("clear")
+    desk.click("confirm-delete-yes")
+    desk.reply()
+    assert len(desk.listed()) == 2

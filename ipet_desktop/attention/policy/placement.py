@@ -54,7 +54,7 @@ def nobody_at_the_keys(state: Attention) -> bool:
 def place(entry: Entry, state: Attention, now: float) -> Verdict:
     if entry.item.is_offer and not state.situation.at_desk:
         return Verdict(Where.HOLD, state.situation.cause, entry.expires)
-    if entry.item.is_offer and state.blockers:
+    if entry.item.is_offer and state.blockers and not entry.item.urgent:
         return Verdict(Where.HOLD, Reason.YIELDED, entry.expires)
     if entry.item.kind.needs_user:
         return _place_blocker(entry, state, now)

@@ -44,4 +44,5 @@ class Person:
         record = inbox.store.get(item.id)
         if record is None or record.answer is None:
             raise ToolError("The card was closed without an answer. Nothing was done.")
+        inbox.store.mark_collected(item.id)
         return record.answer

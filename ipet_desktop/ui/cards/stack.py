@@ -57,6 +57,10 @@ class CardStack(Panel):
             self._put_on_top(item)
         elif item.id != self._card.item.id and item.id not in self._waiting.items:
             self._waiting.put(item)
+            in_use = self._keyboard.held or self.underMouse()
+            outranks = waiting.goes_first(item) and not waiting.goes_first(self._card.item)
+            if outranks and self._waiting.overflows and not in_use:
+                self.bring_to_top(item.id)
             self.follow()
 
     def withdraw(self, item_id: str) -> None:

@@ -28,6 +28,11 @@ _PREVIEW_CHARS = 120
 _ID = Qt.ItemDataRole.UserRole
 
 
+def goes_first(item: Item) -> bool:
+    """A host's request, or iPet's notice of a protected change."""
+    return item.form is not None or (item.is_offer and item.urgent)
+
+
 class WaitingList(QWidget):
     chosen = Signal(str)  # an item's id
 
@@ -56,12 +61,31 @@ class WaitingList(QWidget):
         self._width = width
         self.refresh()
 
+    @property
+    def overflows(self) -> bool:
+        return len(self.items) > _ROWS_SHOWN
+
     def put(self, item: Item, *, first: bool = False) -> None:
+        place = 0 if first else self._place_for(item)
         self.items[item.id] = item
         row = QListWidgetItem(f"{sender_label(item)}: {item.text[:_PREVIEW_CHARS]}")
         row.setData(_ID, item.id)
-        self.rows.insertItem(0 if first else self.rows.count(), row)
+        self.rows.insertItem(place, row)
         self.refresh()
+
+    def _place_for(self, item: Item) -> int:
+        """In order of arrival, until some are out of view. Then no caller's pile hides another."""
+        count = self.rows.count()
+        if count < _ROWS_SHOWN:
+            return count
+        listed = [self.items[self.rows.item(index).data(_ID)] for index in range(count)]
+        if goes_first(item):
+            return next((at for at, other in enumerate(listed) if not goes_first(other)), count)
+        callers = [other.caller for other in listed]
+        if item.caller in callers:
+            return count
+        repeats = (at for at, caller in enumerate(callers) if caller in callers[:at])
+        return next((at for at in repeats if not goes_first(listed[at])), count)
 
     def take(self, item_id: str | None = None) -> Item | None:
         """Remove and return that question, or the first."""

@@ -79,6 +79,14 @@ class Browser(QWidget):
         self._history.mark(item_id, reveal=True)
         self._why.fetch(id=item_id)  # it may be older than anything listed
 
+    def after_deleting(self) -> None:
+        if not (self.detail.row and self.detail.row.waiting):
+            self._chosen_id, self._reading = None, False
+            self._why.forget()
+            self.detail.clear()
+            self._history.mark(None)
+        self._fetch()
+
     def start_search(self) -> None:
         self._back()
         self._search.setFocus()

@@ -32,6 +32,7 @@ class Detail(QWidget):
     answered = Signal(str, str)  # id, answer
     dismissed = Signal(str)
     jumped = Signal(str)
+    delete_wanted = Signal(str)
 
     def __init__(self, guard: Guard, feedback: Feedback) -> None:
         super().__init__()
@@ -47,6 +48,8 @@ class Detail(QWidget):
 
         self.back = IconButton("back", "back", size=28)
         self._sender, self._copy = SenderChip(), CopyButton()
+        self._delete = IconButton("delete", "bin")
+        self._delete.clicked.connect(self._ask_to_delete)
         self._session = SessionLink()
         self._session.clicked.connect(self._jump)
         self._status = PlainLabel(pixels=12, muted=True)
@@ -58,7 +61,7 @@ class Detail(QWidget):
         self._verdicts = VerdictBar(feedback)
 
         self._header = QHBoxLayout()
-        for control in (self.back, self._sender, self._copy):
+        for control in (self.back, self._sender, self._copy, self._delete):
             self._header.addWidget(control)
         self._content = QWidget()
         self._column = QVBoxLayout(self._content)
@@ -96,9 +99,14 @@ class Detail(QWidget):
                 self._text.link_addresses()
             self._verdicts.set_item(row.item)
             self._scroller.verticalScrollBar().setValue(0)
+        self._delete.setHidden(row.waiting)
         self._replace_form(row)
         self._replace_record(row)
         self._fit()
+
+    def clear(self) -> None:
+        """Its item has been deleted."""
+        self.row = self._why = None
 
     def explain(self, why: Json) -> None:
         self.show_row(Row.parse(why["item"]))
@@ -118,6 +126,7 @@ class Detail(QWidget):
         self._text.setAccessibleName(_("The whole text"))
         self.back.describe(_("Back to the list"))
         self._copy.retranslate()
+        self._delete.describe(_("Delete this item"))
         self._verdicts.retranslate()
         if self.form:
             self.form.retranslate()
@@ -213,7 +222,12 @@ class Detail(QWidget):
     def _order_tabs(self) -> None:
         answering = self.form.controls() if self.form else []
         verdicts = self._verdicts.buttons.values()
-        tab_through(self, *answering, *verdicts, self._session, self._copy, self.back)
+        header = self._session, self._copy, self._delete, self.back
+        tab_through(self, *answering, *verdicts, *header)
+
+    def _ask_to_delete(self) -> None:
+        if self.row:
+            self.delete_wanted.emit(self.row.item.id)
 
     def _send_answer(self, answer: str) -> None:
         if item_id := self._settle():

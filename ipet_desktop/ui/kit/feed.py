@@ -52,6 +52,10 @@ class Feed(QObject):
         """Change some arguments for the next refresh."""
         self._arguments = (self._arguments or {}) | arguments
 
+    def forget(self) -> None:
+        """Ask no more until the next fetch, and ignore a reply that is on its way."""
+        self._arguments = None
+
     def refresh(self) -> None:
         """Ask the same again, once the last call has returned and rested."""
         self._stale = True

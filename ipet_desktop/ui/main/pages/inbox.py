@@ -1,12 +1,17 @@
 """Who is waiting, what was said, and why it was or wasn't shown."""
 
 from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QWidget
 
 from ipet_desktop.core.i18n import _
+from ipet_desktop.core.text import one_line
 from ipet_desktop.ui.cards.guard import Guard
 from ipet_desktop.ui.inbox.browser import Browser
 from ipet_desktop.ui.inbox.feedback import Feedback
+from ipet_desktop.ui.kit.blocks import MARGIN, Confirm, column
+from ipet_desktop.ui.kit.feed import Json, while_alive
 from ipet_desktop.ui.kit.page import Context, Page
+from ipet_desktop.ui.kit.parts import Pill
 
 
 class InboxPage(Page):
@@ -18,7 +23,18 @@ class InboxPage(Page):
         browser.detail.answered.connect(context.answered)
         browser.detail.dismissed.connect(context.dismissed)
         browser.detail.jumped.connect(context.jumped)
-        self.body.addWidget(browser)
+        browser.detail.delete_wanted.connect(self._ask_to_delete)
+        self._clear, self._confirm = Pill("clear", "bin"), Confirm("confirm-delete")
+        self._doomed: Json = {}  # the arguments of the deletion that is being confirmed
+        self._asking = QWidget()
+        column(self._asking, self._confirm, margin=MARGIN // 2)
+        self._asking.hide()
+        self._clear.clicked.connect(self._ask_to_clear)
+        self._confirm.closed.connect(self._stop_asking)
+        self._confirm.confirmed.connect(self._delete)
+        self.header.add(self._clear)
+        self.body.addWidget(self._asking)
+        self.body.addWidget(browser, 1)
         self.setFocusProxy(browser)
         self.retranslate()
 
@@ -36,6 +52,7 @@ class InboxPage(Page):
     def retranslate(self) -> bool:
         """In place, so that half-written answers are kept."""
         self.header.say(_("Inbox"), _("What your agents said and asked, and what became of it"))
+        self._clear.setText(_("Clear history"))
         self._browser.retranslate()
         return True
 
@@ -46,6 +63,36 @@ class InboxPage(Page):
             self._guard.await_pause()
             self._feedback.load()
         return super().event(event)
+
+    def _ask_to_delete(self, item_id: str) -> None:
+        row = self._browser.detail.row
+        self._ask(
+            {"id": item_id}, _("Delete this item?"), one_line(row.item.text, 120) if row else ""
+        )
+
+    def _ask_to_clear(self) -> None:
+        about = _("What still waits for you stays, and so do answers that no agent has picked up.")
+        self._ask({"all": True}, _("Delete all settled items?"), about)
+
+    def _ask(self, arguments: Json, question: str, about: str) -> None:
+        self._doomed = arguments
+        self._asking.show()
+        self._confirm.ask(question, about, _("Delete"), "danger")
+        self._put_form_to_sleep()
+
+    def _stop_asking(self) -> None:
+        self._browser.setFocus()
+        self._asking.hide()
+        self._put_form_to_sleep()
+
+    def _put_form_to_sleep(self) -> None:
+        """Its buttons have moved."""
+        if form := self._browser.detail.form:
+            form.sleep()
+
+    def _delete(self) -> None:
+        deleted = while_alive(self, lambda _result: self._browser.after_deleting())
+        self.context.call("inbox_delete", self._doomed, deleted, None)
 
 
 PAGE = InboxPage

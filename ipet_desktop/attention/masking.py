@@ -1,0 +1,31 @@
+"""A settled item as it is kept: with its secrets masked."""
+
+from typing import Any
+
+from ipet_desktop.attention.forms import Questionnaire, replies_as_answer, replies_from_answer
+from ipet_desktop.attention.items import Item
+from ipet_desktop.core.secrets import mask
+
+_WORDS = ("text", "options", "title", "speech", "link", "score_reasons", "form")
+
+
+def masked_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    """Takes an item as JSON. What tells who sent it stays as it is."""
+    masked = fields | {name: _masked(fields[name]) for name in _WORDS if name in fields}
+    if masked["text"] != fields["text"]:
+        masked["score_reasons"] = []  # they quote single words, which no rule would know
+    return masked
+
+
+def masked_answer(item: Item, answer: str) -> str:
+    if isinstance(item.form, Questionnaire):
+        return replies_as_answer(_masked(replies_from_answer(answer)))
+    return mask(answer)
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _masked(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_masked(each) for each in value]
+    return mask(value) if isinstance(value, str) and value else value

@@ -1,0 +1,77 @@
+"""Keeps the inbox's history short, and masks what an earlier version stored in the clear."""
+
+import time
+
+from ipet_desktop.attention.store import InboxStore
+from ipet_desktop.attention.taste import Taste
+from ipet_desktop.core.clock import Clock, Timer
+from ipet_desktop.core.config import Config
+from ipet_desktop.core.live_database import LiveDatabase
+from ipet_desktop.core.notes import Note
+from ipet_desktop.core.storage import if_the_disk_allows
+
+_EVERY_SECS = 3600  # timers stand still during sleep, so a day's timer could take a week
+_EVERY_ITEMS = 500
+_SLICE_SECS, _REST_SECS, _RETRY_SECS = 0.02, 0.02, 10
+
+
+class Retention:
+    """It works in slices, so that a large history never holds up a call."""
+
+    def __init__(
+        self, store: InboxStore, database: LiveDatabase, config: Config, clock: Clock
+    ) -> None:
+        self._store, self._database, self._config, self._clock = store, database, config, clock
+        self._progress = Note(database, "inbox_masked")  # the last row looked at, then "all"
+        self._timer: Timer | None = None
+        self._added = 0
+        self._has_removed = False
+
+    def run(self) -> None:
+        self.stop()
+        rest: float = _RETRY_SECS
+        try:
+            with if_the_disk_allows():
+                until = time.monotonic() + _SLICE_SECS
+                while not self._database.obstacle:
+                    if not (self._prune_some() or self._mask_some()):
+                        self._free_space()
+                        rest = _EVERY_SECS
+                        break
+                    if time.monotonic() > until:
+                        rest = _REST_SECS
+                        break
+        finally:
+            self._timer = self._clock.call_later(rest, self.run)
+
+    def count_item(self) -> None:
+        self._added += 1
+        if self._added % _EVERY_ITEMS == 0:
+            self.run()
+
+    def stop(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+    def _prune_some(self) -> bool:
+        keep = self._config.settings.inbox
+        removed = self._store.prune(self._clock.now() - keep.keep_days * 86_400, keep.keep_items)
+        self._has_removed |= removed
+        return removed
+
+    def _mask_some(self) -> bool:
+        (after,) = self._progress.read() or [0]
+        if after == "all":
+            return False
+        if (last := self._store.mask_next(after)) is None:
+            Taste(self._database, self._clock).mask_examples()
+            if after:  # free pages may hold what that version deleted
+                self._database.housekeeper.request("rewrite")
+        self._progress.write([last or "all"])
+        return True
+
+    def _free_space(self) -> None:
+        if self._has_removed:
+            self._has_removed = False
+            self._database.housekeeper.request("shrink")
+            self._database.scrub()
