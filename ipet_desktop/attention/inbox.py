@@ -12,6 +12,7 @@ from pydantic import Field
 from ipet_desktop.attention import stage, wording
 from ipet_desktop.attention.items import Delivery, Item, Kind, State
 from ipet_desktop.attention.outlets import Outlets
+from ipet_desktop.attention.places import Place, Places
 from ipet_desktop.attention.policy import model
 from ipet_desktop.attention.policy.room import require_room
 from ipet_desktop.attention.policy.step import step
@@ -29,6 +30,7 @@ from ipet_desktop.core.validation import Model
 log = logging.getLogger(__name__)
 
 _DIGEST_STAYS_SECS = 15
+_RECALLED_ITEMS = 50  # for their folders' names
 _DELIVERIES = {
     Action.SHOWN: Delivery.SHOWN,
     Action.HELD: Delivery.HELD,
@@ -62,6 +64,7 @@ class Inbox:
         assert store.live
         self.store, self.database = store, store.live
         self.clock = surroundings.clock
+        self.places = Places()
         self.has_display = windows.exists
         self._surroundings = surroundings
         self._config = surroundings.config
@@ -125,6 +128,8 @@ class Inbox:
             self._retention.run()
         self._windows.send(stage.DoNotDisturb(self._surroundings.dnd_until))
         items = tuple(record.item for record in self.store.open())
+        for item in (*(record.item for record in self.store.recent(_RECALLED_ITEMS)), *items):
+            self.places.see(Place.of(item))
         announced = frozenset(
             item.id
             for item in items
@@ -156,7 +161,8 @@ class Inbox:
 
     def post(self, item: Item) -> model.Decide:
         require_room(item, self._state)
-        item = replace(item, created=self.clock.now())
+        self.meet(Place.of(item))
+        item = replace(item, created=self.clock.now(), place=self.places.label(Place.of(item)))
         twin_at = self.store.last_twin_at(item)
         self.store.add(item)
         with _on_its_own():
@@ -167,6 +173,13 @@ class Inbox:
             if isinstance(effect, model.Decide) and effect.item_id == item.id
             if effect.action in _DELIVERIES
         )
+
+    def meet(self, place: Place) -> None:
+        """A folder that has a namesake shows more of its path, on open cards too."""
+        if self.places.see(place):
+            for item in self.blockers:
+                if item.place != self.places.label(Place.of(item)):
+                    self.amend(item, Reason.NAMESAKE)
 
     async def post_for_caller(self, item: Item) -> Posted:
         decision = self.post(item)
@@ -242,7 +255,8 @@ class Inbox:
 
     def amend(self, item: Item, reason: Reason) -> None:
         """Change an open item, which keeps its place and makes no new sound."""
-        item = replace(item, created=self._state.open[item.id].item.created)
+        created = self._state.open[item.id].item.created
+        item = replace(item, created=created, place=self.places.label(Place.of(item)))
         self.store.amend(item)
         self.store.note_decision(item.id, self.clock.now(), Action.CHANGED, reason)
         self._step(model.Amended(item))

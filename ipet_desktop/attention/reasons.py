@@ -56,6 +56,7 @@ class Reason(_Words):
     BACK_TO_TERMINAL = N_(
         "The agent must not wait on iPet now, so its own terminal takes the answer."
     )
+    NAMESAKE = N_("Another folder has the same name, so more of its path is shown.")
     AWAY = N_("Away mode is on.")
     PREFERENCE = N_("The calling preference rules a call out. It is in the inbox.")
     NO_PROGRESS = N_("No progress reports were asked for.")

@@ -44,7 +44,7 @@ def digest_text(digest: Digest) -> str:
 
 def toast_body(toast: Toast) -> str:
     item = toast.item
-    parts = [*_reminder(toast.ordinal), item.kind.label, item.sender, item.project, item.title]
+    parts = [*_reminder(toast.ordinal), item.kind.label, item.sender, item.where, item.title]
     return f"{_joined(parts)}\n{one_line(mask(_plain(item)), 200)}"
 
 
@@ -79,7 +79,7 @@ def push_message(item: Item, ordinal: int, settings: Settings) -> PushMessage:
     if settings.phone.titles_only:
         title = _joined([*_reminder(ordinal), heading, item.sender])
         return PushMessage(item.id, title, item.kind.label, urgency, item.category, asks=asks)
-    title = _joined([*_reminder(ordinal), heading, item.sender, item.project])
+    title = _joined([*_reminder(ordinal), heading, item.sender, item.where])
     body, choices, takes_text = _for_the_phone(item)
     if not (item.answerable and item.kind.needs_user):
         choices, takes_text = (), False
@@ -139,7 +139,7 @@ def _approval(item: Item, form: Approval) -> tuple[str, tuple[PushChoice, ...]]:
 
 
 def _summary(item: Item, form: Approval) -> str:
-    where = _("Project: {project}").format(project=item.project) if item.project else ""
+    where = _("Project: {project}").format(project=item.where) if item.where else ""
     return f"{_asks_leave(item, form)}\n{where}".strip()
 
 

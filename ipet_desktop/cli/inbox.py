@@ -28,6 +28,10 @@ def _state(row: Result) -> str:
     return _("Waiting {time}").format(time=f"{minutes}:{secs:02}")
 
 
+def _from(row: Result) -> str:
+    return " · ".join(filter(None, (row["sender"], row["place"])))
+
+
 def _delete(item_id: str | None, yes: bool) -> None:
     everything, question = item_id is None, _("Delete all settled items?")
     if everything and not (yes or (sys.stdin.isatty() and click.confirm(question, err=True))):
@@ -69,7 +73,7 @@ def inbox(
     print_table(
         ("ID", _("When"), _("State"), _("From"), _("Text")),
         (
-            (r["id"], local_time(r["created_at"]), _state(r), r["sender"], one_line(r["text"], 200))
+            (r["id"], local_time(r["created_at"]), _state(r), _from(r), one_line(r["text"], 200))
             for r in result["items"]
         ),
     )

@@ -29,6 +29,8 @@ class Row(Model):
     needs_answer: bool
     sender: str
     project: str
+    place: str
+    folder: str
     session: str
     text: str
     options: list[str]
@@ -54,6 +56,8 @@ class Row(Model):
             needs_answer=item.kind.needs_user,
             sender=item.sender,
             project=item.project,
+            place=item.where,
+            folder=item.folder,
             session=item.session,
             text=item.text,
             options=list(item.options),

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ipet_desktop.attention.inbox import Inbox
 from ipet_desktop.attention.items import Kind, State
+from ipet_desktop.attention.places import Place
 from ipet_desktop.attention.stage import SessionsChanged, SessionState, SessionView, Stage
 from ipet_desktop.core.clock import Timer
 from ipet_desktop.core.errors import Code, IpetError
@@ -56,6 +57,7 @@ class Sessions:
                 self.end(min(self, key=lambda other: other.last_heard))
             self._live[session.key] = session
             session.branch = "" if guest else git_branch(report.cwd)
+            self._inbox.meet(Place(session.project, session.machine, session.cwd))
         session.last_heard, session.vouched_at, before = now, now, session.process
         if not (session.process and is_alive(session.process)):
             line = ancestry(caller.pid) if caller.pid else []

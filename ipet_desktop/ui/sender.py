@@ -1,5 +1,6 @@
 """Who is speaking: a coloured initial, a name and a project."""
 
+import html
 import zlib
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
@@ -30,7 +31,7 @@ def sender_name(item: Item) -> str:
 
 
 def sender_label(item: Item) -> str:
-    return " · ".join(part for part in (sender_name(item), item.project) if part)
+    return " · ".join(part for part in (sender_name(item), item.where) if part)
 
 
 def whole_text(item: Item) -> str:
@@ -63,19 +64,19 @@ def draw_sender(painter: QPainter, rect: QRect, item: Item) -> int:
     theme = colors()
     used = draw_badge(painter, rect, item)
     # A long name leaves the project some room: it is what tells two such agents apart.
-    kept = min(_text_width(item.project, bold=False), (rect.width() - used) // 2)
+    kept = min(_text_width(item.where, bold=False), (rect.width() - used) // 2)
     ink = theme.brass if is_own_voice(item) else theme.text
     name_rect = rect.adjusted(used, 0, -kept, 0)
     used += draw_line(painter, name_rect, sender_name(item), font(12, bold=True), ink) + _SPACE
-    if item.project:
+    if item.where:
         project_rect = rect.adjusted(used, 0, 0, 0)
-        used += draw_line(painter, project_rect, item.project, font(12), theme.muted) + _SPACE
+        used += draw_line(painter, project_rect, item.where, font(12), theme.muted) + _SPACE
     return used
 
 
 def sender_width(item: Item) -> int:
     name = _text_width(sender_name(item), bold=True)
-    return _BADGE + _SPACE + name + _text_width(item.project, bold=False)
+    return _BADGE + _SPACE + name + _text_width(item.where, bold=False)
 
 
 def _text_width(text: str, *, bold: bool) -> int:
@@ -94,6 +95,7 @@ class SenderChip(QWidget):
     def set_item(self, item: Item) -> None:
         self._item = item
         self.setAccessibleName(sender_label(item))
+        self.setToolTip(f"<p>{html.escape(item.folder)}</p>" if item.folder else "")
         self.updateGeometry()
         self.update()
 

@@ -5,6 +5,7 @@ import json
 import pytest
 from rig.core import Core
 
+from ipet_desktop.attention.places import Place, Places
 from ipet_desktop.core.registry import Access, Caller
 
 QUESTION = "Drop the database?"
@@ -21,6 +22,25 @@ def test_namesake_folders_get_a_card_each(headless_app, home):
     staging, production = ask("staging", "api"), ask("production", "api")
     assert staging != production
     assert ask("staging", "api") == staging
+    places = {item["id"]: item["place"] for item in headless_app.call("inbox")["items"]}
+    assert places == {staging: "staging/api", production: "production/api"}
+
+
+@pytest.mark.parametrize(
+    ("places", "labels"),
+    [
+        ([("", "/a/api"), ("", "/a/web")], ["", ""]),
+        ([("", "/a/x/api"), ("", "/b/x/api"), ("", "/api")], ["a/x/api", "b/x/api", "/api"]),
+        ([("", "/a/x/y/api"), ("", "/b/x/y/api")], ["a/…/api", "b/…/api"]),
+        ([("", "C:\\api"), ("", "D:\\api")], ["C:/api", "D:/api"]),
+        ([("", "/a/api"), ("box/1", "/a/api")], ["", "box:api"]),
+    ],
+)
+def test_a_label_shows_as_little_as_tells_namesakes_apart(places, labels):
+    known, places = Places(), [Place("api", *place) for place in places]
+    for place in places:
+        known.see(place)
+    assert [known.label(place) for place in places] == labels
 
 
 @pytest.mark.anyio

@@ -91,11 +91,7 @@ def _take_news(draft: Draft, event: Event) -> None:
             draft.decide(draft.open[item_id], Action.NOT_CALLED, Reason.HEARD)
             draft.change(draft.open[item_id], acknowledged=True)
         case model.Amended(item):
-            draft.change(entry := draft.open[item.id], item=item)
-            if entry.shown:
-                draft.effects += [stage.Shelve(item.id), stage.Show(item)]
-            if entry.pushed:  # its buttons would answer nothing now
-                draft.effects.append(model.Unpush(item.id))
+            _amend(draft, draft.open[item.id], item)
         case model.Faded(item_id) if item_id in draft.open and draft.open[item_id].shown:
             _fade(draft, draft.open[item_id])
         case model.Summoned():
@@ -103,6 +99,17 @@ def _take_news(draft: Draft, event: Event) -> None:
                 draft.change(entry, insisted=Reason.SUMMONED)
         case model.SoundEnded():
             draft.set(burst=replace(draft.state.burst, sounds_until=0))
+
+
+def _amend(draft: Draft, entry: Entry, item: Item) -> None:
+    draft.change(entry, item=item)
+    if entry.shown:
+        draft.effects.append(stage.Show(item))
+    if entry.pushed and (item.answerable, item.form) != (entry.item.answerable, entry.item.form):
+        draft.effects.append(model.Unpush(item.id))  # its buttons would answer nothing now
+        situation = draft.state.situation
+        if situation.presence is Presence.GONE or away.absence_for(item, draft.state):
+            draft.effects.append(model.Push(item))
 
 
 def _may_be_a_duplicate(item: Item, state: Attention) -> bool:

@@ -42,7 +42,7 @@ def print_status() -> None:
         print_heading(_("Waiting for you"))
     for row in state["pending"]:
         when, kind = local_time(row["created_at"], "%H:%M"), Kind(row["kind"]).label
-        about = filter(None, (row["id"], when, kind, row["sender"], row["project"]))
+        about = filter(None, (row["id"], when, kind, row["sender"], row["place"]))
         text = unmarked(row["text"]) if row["kind"] == Kind.CALL else row["text"]
         print_text(f"  {one_line(' · '.join(about), 200)}\n    {one_line(text, 1000)}")
         if row["options"]:

@@ -53,9 +53,15 @@ class CardStack(Panel):
         self._waking.valueChanged.connect(self._set_opacity)
 
     def add(self, item: Item) -> None:
+        """One that is there already keeps its place."""
         if self._card is None:
             self._put_on_top(item)
-        elif item.id != self._card.item.id and item.id not in self._waiting.items:
+        elif item.id == self._card.item.id:
+            if item != self._card.item:
+                self._put_on_top(item)
+        elif item.id in self._waiting.items:
+            self._waiting.change(item)
+        else:
             self._waiting.put(item)
             in_use = self._keyboard.held or self.underMouse()
             outranks = waiting.goes_first(item) and not waiting.goes_first(self._card.item)

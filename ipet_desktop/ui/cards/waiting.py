@@ -68,10 +68,16 @@ class WaitingList(QWidget):
     def put(self, item: Item, *, first: bool = False) -> None:
         place = 0 if first else self._place_for(item)
         self.items[item.id] = item
-        row = QListWidgetItem(f"{sender_label(item)}: {item.text[:_PREVIEW_CHARS]}")
+        row = QListWidgetItem(_in_a_line(item))
         row.setData(_ID, item.id)
         self.rows.insertItem(place, row)
         self.refresh()
+
+    def change(self, item: Item) -> None:
+        self.items[item.id] = item
+        for row in map(self.rows.item, range(self.rows.count())):
+            if row.data(_ID) == item.id:
+                row.setText(_in_a_line(item))
 
     def _place_for(self, item: Item) -> int:
         """In order of arrival, until some are out of view. Then no caller's pile hides another."""
@@ -113,6 +119,10 @@ class WaitingList(QWidget):
         with QPainter(self) as painter:
             y = 0 if self.rule_on_top else self.height() - 1
             painter.fillRect(1, y, self._width - 2, 1, QColor(colors().line))
+
+
+def _in_a_line(item: Item) -> str:
+    return f"{sender_label(item)}: {item.text[:_PREVIEW_CHARS]}"
 
 
 class _RowPainter(QStyledItemDelegate):

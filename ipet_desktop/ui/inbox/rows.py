@@ -36,6 +36,8 @@ class Row:
             urgent=row["urgent"],
             category=row["category"],
             can_reply=row["can_reply"],
+            folder=row["folder"],
+            place=row["place"],
             id=row["id"],
         )
         waiting = row["needs_answer"] and state is State.OPEN
