@@ -32,13 +32,14 @@ from ipet_desktop.core.errands import Errands
 from ipet_desktop.core.live_database import open_live_database
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.core.registry import Access, Registry
+from ipet_desktop.core.saves import is_cut, is_cut_login
 from ipet_desktop.core.storage import obstacle_to_saving
 from ipet_desktop.core.time_zone import zone_file
 from ipet_desktop.cues.service import Cues
 from ipet_desktop.hosts.agents import Agents
 from ipet_desktop.packs.worn import icon_of
 from ipet_desktop.roles.active import ActiveRoles
-from ipet_desktop.system.file_watch import watching
+from ipet_desktop.system.file_watch import watching, watching_saves
 from ipet_desktop.system.presence import Senses
 from ipet_desktop.system.toasts import notifier_name
 from ipet_desktop.tasks.builtin.service import BuiltinAgent
@@ -144,8 +145,13 @@ class Services:
             running.enter_context(
                 watching(self._paths.config, lambda: self._config.follow_file(self.inbox.clock))
             )
-            running.enter_context(watching(self._paths.rules, self._protection.check))
-            running.enter_context(watching(self._paths.login, lambda: self._move_home(audience)))
+            for path, on_save, looks_unfinished in (
+                (self._paths.rules, self._protection.check, is_cut),
+                (self._paths.login, partial(self._move_home, audience), is_cut_login),
+            ):
+                running.enter_context(
+                    watching_saves(path, on_save, self.inbox.clock, looks_unfinished)
+                )
             if zone := zone_file():
                 running.enter_context(watching(zone, self._follow_zone))
             builtin = BuiltinAgent(self._paths, self.registry, self._gateway_seat)

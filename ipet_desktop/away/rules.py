@@ -1,6 +1,7 @@
 """What an agent is told while the person is away, and the rules.md that they own."""
 
 import contextlib
+import io
 import itertools
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.files import content_of, create_text, replace_bytes, replace_text
 from ipet_desktop.core.i18n import _, current_language
 from ipet_desktop.core.paths import RESOURCES, Paths
+from ipet_desktop.core.saves import read_saved
 from ipet_desktop.core.vocabulary import Level, Preference, ProgressMode
 
 # With the note and the fixed text, this stays under the 10,000 characters that hosts let through.
@@ -83,11 +85,11 @@ def guide(level: Level) -> str:
 
 def read_rules(paths: Paths) -> tuple[str, bool]:
     """As much of rules.md as agents get, and whether that is all of it."""
-    if not paths.rules.exists():
-        return _template().strip(), True
     try:
-        with paths.rules.open(encoding="utf-8-sig") as file:
+        with io.TextIOWrapper(io.BytesIO(read_saved(paths.rules)), "utf-8-sig") as file:
             text = file.read(MOST_RULE_CHARS + 1)
+    except FileNotFoundError:
+        return _template().strip(), True
     except (OSError, UnicodeDecodeError) as error:
         message = _("{path} cannot be read, so agents do not get your rules.")
         hint = _("Save it as UTF-8 text, or run `ipet away reset-rules`.")

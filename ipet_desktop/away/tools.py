@@ -149,7 +149,7 @@ class LevelArguments(Model):
 async def set_autonomy_level(
     args: LevelArguments, caller: Caller, away: Away, config: Config
 ) -> Mode:
-    config.set("away.level", args.level)
+    await config.save({"away.level": args.level})
     return Mode.of(caller.session, away, config)
 
 
@@ -168,7 +168,7 @@ async def set_shout_sound(args: SongArguments, config: Config) -> SongArguments:
     path = str(await asyncio.to_thread(checked_song, args.path)) if args.path.strip() else ""
     if "${" in path:  # config.toml would expand it, and could spell a secret out in an error
         raise IpetError(Code.INVALID_ARGUMENT, _("path must not contain a variable."), field="path")
-    config.set("away.sound_path", path)
+    await config.save({"away.sound_path": path})
     return SongArguments(path=path)
 
 

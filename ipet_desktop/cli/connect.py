@@ -109,7 +109,9 @@ async def _serve(worker: "Worker", account: "Account | None") -> None:
     """A worker serves only the home that it named at its start."""
     import asyncio
 
-    from ipet_desktop.system.file_watch import watching
+    from ipet_desktop.core.clock import Clock
+    from ipet_desktop.core.saves import is_cut_login
+    from ipet_desktop.system.file_watch import watching_saves
 
     serving, moved = asyncio.create_task(worker.run()), asyncio.Event()
 
@@ -130,7 +132,10 @@ async def _serve(worker: "Worker", account: "Account | None") -> None:
                 asyncio.get_running_loop().add_signal_handler(number, stop)
     paths = Paths.from_environment()
     paths.create()
-    with watching(paths.login, check_login), contextlib.suppress(asyncio.CancelledError):
+    with (
+        watching_saves(paths.login, check_login, Clock(), is_cut_login),
+        contextlib.suppress(asyncio.CancelledError),
+    ):
         check_login()
         await serving
     if moved.is_set():

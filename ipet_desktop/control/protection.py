@@ -4,8 +4,10 @@ No capability makes such a change, but a program that runs as the user can edit 
 """
 
 import contextlib
+import io
 import json
 import sqlite3
+from pathlib import Path
 from typing import Any
 
 from ipet_desktop.attention.inbox import Inbox
@@ -13,9 +15,10 @@ from ipet_desktop.attention.items import Item, Kind, State
 from ipet_desktop.core.config import Config, guard_of, redacted, setting_fields, value_of
 from ipet_desktop.core.errands import Errands
 from ipet_desktop.core.errors import IpetError
-from ipet_desktop.core.files import replace_text
+from ipet_desktop.core.files import ChangedMeanwhile, content_of, remove_file, replace_text
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.paths import Paths
+from ipet_desktop.core.saves import read_saved
 from ipet_desktop.core.settings import Settings
 from ipet_desktop.core.text import one_line
 
@@ -68,12 +71,9 @@ class Protection:
             return
         try:
             if (rules := undo.pop(_RULES, None)) is not None:
-                replace_text(self._paths.rules, rules)
-            if login := undo.get(_LOGIN):
-                replace_text(self._paths.login, login)
-            elif _LOGIN in undo:
-                self._paths.login.unlink(missing_ok=True)
-            undo.pop(_LOGIN, None)
+                _put_back(self._paths.rules, _RULES, rules, current)
+            if _LOGIN in undo:
+                _put_back(self._paths.login, _LOGIN, undo.pop(_LOGIN) or None, current)
             self._config.set_many(undo)
         except IpetError as fault:
             self._inbox.report(fault)
@@ -87,16 +87,32 @@ class Protection:
             if guard_of(key)
         }
         with contextlib.suppress(OSError):
-            values[_RULES] = self._paths.rules.read_text("utf-8-sig", "replace")
+            values[_RULES] = _text(read_saved(self._paths.rules))
         values[_LOGIN] = ""
         with contextlib.suppress(OSError):
-            values[_LOGIN] = self._paths.login.read_text("utf-8-sig", "replace")
+            values[_LOGIN] = _text(read_saved(self._paths.login))
         return values
 
     def _accept(self, values: dict[str, Any]) -> None:
         with self._database:
             self._database.execute("REPLACE INTO notes VALUES (?, ?)", [_NOTE, json.dumps(values)])
         self._inbox.database.scrub()  # it may have held a token
+
+
+def _text(content: bytes | None) -> str:
+    return io.TextIOWrapper(io.BytesIO(content or b""), "utf-8-sig", "replace").read()
+
+
+def _put_back(path: Path, key: str, text: str | None, announced: dict[str, Any]) -> None:
+    """None removes the file. A save since the card was put up stays, and gets its own card."""
+    seen = content_of(path)
+    if seen is not None and _changes(announced, {key: _text(seen)}):
+        return
+    with contextlib.suppress(ChangedMeanwhile):
+        if text is not None:
+            replace_text(path, text, seen=seen)
+        elif seen is not None:
+            remove_file(path, seen=seen)
 
 
 def _changes(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import contextlib
 import difflib
 import functools
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, get_origin
 
@@ -12,9 +13,10 @@ from pydantic.fields import FieldInfo
 
 from ipet_desktop.core import config_text
 from ipet_desktop.core.errors import Code, IpetError
-from ipet_desktop.core.files import replace_text
+from ipet_desktop.core.files import ChangedMeanwhile, replace_text
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.paths import Paths
+from ipet_desktop.core.saves import SAVE_SECS, SaveWait
 from ipet_desktop.core.secrets import HIDDEN, keep_secret
 from ipet_desktop.core.setting_groups import Group
 from ipet_desktop.core.settings import Settings
@@ -22,13 +24,17 @@ from ipet_desktop.core.text import split_list
 from ipet_desktop.core.validation import Guard, validate
 
 if TYPE_CHECKING:
-    from ipet_desktop.core.clock import Clock, Timer
+    from concurrent.futures import ThreadPoolExecutor
+
+    from ipet_desktop.core.clock import Clock
 
 _ORIGIN = re.compile(r"(\w+://)(?:[^/?#]*@)?([^/?#]*)")
 # Left to its default, such an address would send the user's words and key to a public service.
 _SWITCH_OF_ADDRESS = {"phone.server": "phone.provider", "model.base_url": "model.name"}
 _UNUSED_WHILE_UNSET = {*_SWITCH_OF_ADDRESS, "watches.searxng"}  # the last has no switch
-SAVE_SECS = 1.5  # for so long, a file that is gone, broken or shorter may be in mid-save
+_SAVE_TRIES = 30
+
+Edit = Callable[[Any], None]  # of a tomlkit document
 
 
 class Config:
@@ -37,7 +43,7 @@ class Config:
         self._last_good = paths.last_good_config
         self._listeners: list[Callable[[], object]] = []
         self._text: str | None = None  # of the settings in force
-        self._saving: Timer | None = None
+        self._saving = SaveWait(self._looks_unfinished, self.reload)
         self.settings, self.problem = self._load()
 
     def on_change(self, listener: Callable[[], object]) -> None:
@@ -53,12 +59,7 @@ class Config:
 
     def follow_file(self, clock: "Clock") -> None:
         """For when the file has changed. An editor may empty it first, or write it in parts."""
-        if self._saving:
-            self._saving.cancel()
-        if self._looks_unfinished():
-            self._saving = clock.call_later(SAVE_SECS, self.reload)
-        else:
-            self.reload()
+        self._saving.changed(clock)
 
     def _looks_unfinished(self) -> bool:
         try:
@@ -78,48 +79,62 @@ class Config:
 
     def set_many(self, values: Mapping[str, Any]) -> None:
         """All of them or none."""
-        import tomlkit
-
-        stored = {known_key(key): _checked(known_key(key), value) for key, value in values.items()}
-        with self._editing() as document:
-            for key, value in stored.items():
-                table = document
-                *sections, name = key.split(".")
-                for section in sections:
-                    section = _as_spelled(section, table)
-                    if not isinstance(table.get(section), dict):
-                        table[section] = tomlkit.table()
-                    table = table[section]
-                table[_as_spelled(name, table)] = value
+        self._write(_setting(values))
+        self.reload()
 
     def reset(self, keys: Iterable[str]) -> None:
         """Take them out of the file, so that they follow their defaults."""
-        with self._editing() as document:
-            for key in keys:
-                table = document
-                *sections, name = known_key(key).split(".")
-                for section in sections:
-                    inner = table.get(_as_spelled(section, table))
-                    table = inner if isinstance(inner, dict) else {}
-                table.pop(_as_spelled(name, table), None)
+        self._write(_resetting(keys))
+        self.reload()
 
-    @contextlib.contextmanager
-    def _editing(self) -> Iterator[Any]:
-        import tomlkit
+    async def save(self, values: Mapping[str, Any]) -> None:
+        """`set_many` for the event loop, which goes on meanwhile. Saves land in their order."""
+        import asyncio
+
+        await asyncio.wrap_future(self._writer.submit(self._write, _setting(values)))
+        self.reload()
+
+    @functools.cached_property
+    def _writer(self) -> "ThreadPoolExecutor":
+        from concurrent.futures import ThreadPoolExecutor
+
+        return ThreadPoolExecutor(1, "config")
+
+    def _write(self, edit: Edit) -> None:
+        """If another program saves the file meanwhile, the edit is made again in what it saved."""
         from filelock import FileLock
-        from tomlkit.exceptions import ParseError
 
         self._last_good.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(self._last_good.with_suffix(".lock")):
-            text = config_text.read_config(self.path)
-            config_text.parse_config(text)  # refuses a file that we could only damage
-            try:
-                document = tomlkit.parse(text)
-            except ParseError as error:  # it has limits that tomllib lacks
-                raise config_text.config_error(error.line, str(error)) from error
-            yield document
-            replace_text(self.path, tomlkit.dumps(document))
-        self.reload()
+            for _try in range(_SAVE_TRIES):
+                if self._was_just_emptied():  # the rest would go to the file that we replaced
+                    time.sleep(2 * SAVE_SECS / _SAVE_TRIES)
+                    continue
+                with contextlib.suppress(ChangedMeanwhile):
+                    return self._write_once(edit)
+        message = _("Another program keeps changing {path}.").format(path=self.path)
+        raise IpetError(Code.AGENT_BUSY, message, _("Wait a moment, and try again."))
+
+    def _write_once(self, edit: Edit) -> None:
+        import tomlkit
+        from tomlkit.exceptions import ParseError
+
+        seen = config_text.config_bytes(self.path)
+        text = config_text.decoded(seen)
+        config_text.parse_config(text)  # refuses a file that we could only damage
+        try:
+            document = tomlkit.parse(text)
+        except ParseError as error:  # it has limits that tomllib lacks
+            raise config_text.config_error(error.line, str(error)) from error
+        edit(document)
+        replace_text(self.path, tomlkit.dumps(document), seen=seen)
+
+    def _was_just_emptied(self) -> bool:
+        try:
+            status, had_text = self.path.stat(), self._last_good.stat().st_size > 0
+        except OSError:
+            return False
+        return had_text and not status.st_size and abs(time.time() - status.st_mtime) < SAVE_SECS
 
     def _load(self) -> tuple[Settings, IpetError | None]:
         try:
@@ -132,8 +147,8 @@ class Config:
             return self._take("")[0], problem
         # The copy lets the last good settings outlive a restart; lacking it harms nothing else.
         with contextlib.suppress(OSError, IpetError):
-            if text != config_text.read_config(self._last_good):
-                replace_text(self._last_good, text)
+            if text != config_text.read_config(self._last_good) and not self._was_just_emptied():
+                replace_text(self._last_good, text, sync=False)
         return loaded
 
     def _take(self, text: str) -> tuple[Settings, IpetError | None]:
@@ -258,6 +273,40 @@ def _checked(key: str, value: Any) -> Any:
         return value  # the app's environment may have it
     checked = value_of(validate(Settings, config_text.nest({key: expanded})), key)
     return checked if expanded == value else value
+
+
+def _setting(values: Mapping[str, Any]) -> Edit:
+    stored = {known_key(key): _checked(known_key(key), value) for key, value in values.items()}
+
+    def edit(document: Any) -> None:
+        import tomlkit
+
+        for key, value in stored.items():
+            table = document
+            *sections, name = key.split(".")
+            for section in sections:
+                section = _as_spelled(section, table)
+                if not isinstance(table.get(section), dict):
+                    table[section] = tomlkit.table()
+                table = table[section]
+            table[_as_spelled(name, table)] = value
+
+    return edit
+
+
+def _resetting(keys: Iterable[str]) -> Edit:
+    known = [known_key(key) for key in keys]
+
+    def edit(document: Any) -> None:
+        for key in known:
+            table = document
+            *sections, name = key.split(".")
+            for section in sections:
+                inner = table.get(_as_spelled(section, table))
+                table = inner if isinstance(inner, dict) else {}
+            table.pop(_as_spelled(name, table), None)
+
+    return edit
 
 
 def _as_spelled(name: str, table: dict[str, Any]) -> str:

@@ -14,15 +14,24 @@ _ASSIGNMENT = re.compile(r"\s*([^#=]+?)\s*=")
 
 
 def read_config(path: Path) -> str:
+    return decoded(config_bytes(path))
+
+
+def config_bytes(path: Path) -> bytes | None:
     try:
-        return path.read_bytes().decode("utf-8-sig")
+        return path.read_bytes()
     except FileNotFoundError:
-        return ""
+        return None
+    except OSError as error:
+        raise config_error(1, error.strerror or str(error)) from error
+
+
+def decoded(content: bytes | None) -> str:
+    try:
+        return (content or b"").decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise config_error(line, _("this is not UTF-8; save the file as UTF-8")) from error
-    except OSError as error:
-        raise config_error(1, error.strerror or str(error)) from error
 
 
 def parse_config(text: str) -> dict[str, Any]:

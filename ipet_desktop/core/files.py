@@ -27,8 +27,8 @@ def content_of(path: Path) -> bytes | None:
         return None
 
 
-def replace_text(path: Path, text: str, *, seen: Seen = ...) -> None:
-    replace_bytes(path, text.encode(), seen=seen)
+def replace_text(path: Path, text: str, *, seen: Seen = ..., sync: bool = True) -> None:
+    replace_bytes(path, text.encode(), seen=seen, sync=sync)
 
 
 def create_text(path: Path, text: str) -> None:
@@ -38,8 +38,8 @@ def create_text(path: Path, text: str) -> None:
             replace_text(path, text, seen=None)
 
 
-def replace_bytes(path: Path, content: bytes, *, seen: Seen = ...) -> None:
-    """Write all or nothing, even if the power fails.
+def replace_bytes(path: Path, content: bytes, *, seen: Seen = ..., sync: bool = True) -> None:
+    """Write all or nothing; with `sync`, which waits for the disk, even if the power fails.
 
     A symlink and the file's mode and owner survive; a new file is owner-only.
     """
@@ -57,12 +57,14 @@ def replace_bytes(path: Path, content: bytes, *, seen: Seen = ...) -> None:
             file.write(content)
             file.flush()
             _copy_access(target, draft)
-            os.fsync(file.fileno())
+            if sync:
+                os.fsync(file.fileno())
         _check(target, seen)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
-    _sync_folder(target.parent)
+    if sync:
+        _sync_folder(target.parent)
 
 
 def remove_file(path: Path, *, seen: Seen) -> None:

@@ -14,6 +14,7 @@ from pydantic import Field, ValidationInfo, field_validator
 from ipet_desktop.core.config_text import toml_fault
 from ipet_desktop.core.errors import IpetError
 from ipet_desktop.core.i18n import _
+from ipet_desktop.core.saves import read_saved
 from ipet_desktop.core.text import fold
 from ipet_desktop.core.validation import Name, validate
 from ipet_desktop.cues.kinds import Action, Command, File, Table, When
@@ -97,7 +98,7 @@ def parse_rule(table: dict[str, Any]) -> Rule:
 
 def load_rules(path: Path) -> RuleSet:
     try:
-        text = path.read_bytes().decode("utf-8-sig")
+        text = read_saved(path).decode("utf-8-sig")
         document = _tidy(tomllib.loads(text))
     except FileNotFoundError:
         return RuleSet(missing=True)

@@ -9,9 +9,10 @@ from ipet_desktop.attention.inbox import Inbox
 from ipet_desktop.attention.stage import Stage
 from ipet_desktop.attention.taste import Taste
 from ipet_desktop.core.paths import Paths
+from ipet_desktop.core.saves import is_cut_toml
 from ipet_desktop.cues.proposal_store import ProposalStore
 from ipet_desktop.hosts.sessions import Sessions
-from ipet_desktop.system.file_watch import watching
+from ipet_desktop.system.file_watch import watching_saves
 from ipet_desktop.tasks.sending import TaskSender
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ class Cues:
         tasks: TaskSender,
     ) -> None:
         self.proposals = ProposalStore(database, inbox.clock)
-        self._paths = paths
+        self._paths, self._clock = paths, inbox.clock
         self._parts = inbox, sessions, Taste(database, inbox.clock), stage, tasks
         self._engine: Engine | None = None
 
@@ -46,7 +47,7 @@ class Cues:
     async def running(self) -> AsyncIterator[None]:
         """After the inbox has been restored, which would withdraw the cards."""
         try:
-            with watching(self._paths.cues, self.reload):
+            with watching_saves(self._paths.cues, self.reload, self._clock, is_cut_toml):
                 self.reload()
                 yield
         finally:

@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from ipet_desktop.core.clock import Clock
+from ipet_desktop.core.saves import FOLLOWED, LooksUnfinished, SavedFile
 from ipet_desktop.system.file_events import Events, Inotify, Watchdog
 
 POLL_SECS = 0.5
@@ -36,6 +38,25 @@ def watching(path: Path, on_save: Callable[[], object]) -> Iterator[None]:
         yield
     finally:
         watch.cancel()
+
+
+@contextlib.contextmanager
+def watching_saves(
+    path: Path, on_save: Callable[[], object], clock: Clock, looks_unfinished: LooksUnfinished
+) -> Iterator[None]:
+    """Also waits out a slow save, during which `read_saved` gives the content from before it."""
+    if path not in FOLLOWED:
+        FOLLOWED[path] = SavedFile(path, looks_unfinished)
+    file = FOLLOWED[path]
+    file.listeners.append(on_save)
+    try:
+        with watching(path, lambda: file.wait.changed(clock)):
+            yield
+    finally:
+        file.listeners.remove(on_save)
+        if not file.listeners:
+            file.wait.cancel()
+            del FOLLOWED[path]
 
 
 class Watch:

@@ -136,7 +136,7 @@ class Backend:
         """`then` runs on Qt's thread once they are saved; a failure becomes a notice."""
 
         async def change() -> None:
-            self._config.set_many(values)
+            await self._config.save(values)
             if then:
                 self._bridge.to_windows(then)
 

@@ -8,6 +8,7 @@ from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.files import replace_text
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.paths import Paths
+from ipet_desktop.core.saves import read_saved
 from ipet_desktop.core.text import fold
 
 Scope = Literal["agent", "device"]
@@ -41,7 +42,7 @@ class Account:
 def load(paths: Paths) -> Account | None:
     """Raises IpetError if the file is damaged: that must not pass for being logged out."""
     try:
-        stored = json.loads(paths.login.read_text("utf-8-sig"))
+        stored = json.loads(read_saved(paths.login).decode("utf-8-sig"))
         if isinstance(stored, dict) and all(isinstance(each, str) for each in stored.values()):
             return Account(**stored)
     except FileNotFoundError:

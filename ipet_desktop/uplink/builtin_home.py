@@ -26,5 +26,5 @@ def gateway_seat(paths: Paths, inbox: Inbox) -> tuple[Link, Offer] | None:
         )
         text = text.format(url=account.url, user=account.user)
         inbox.post(Item(Kind.NOTICE, text, "iPet"))
-        replace_text(told, home)
+        replace_text(told, home, sync=False)
     return link, Offer(agent_id=name, executor="iPet", device=account.device_id)

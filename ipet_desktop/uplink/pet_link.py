@@ -16,7 +16,8 @@ from ipet_desktop.core.i18n import _
 from ipet_desktop.core.notes import Note
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.core.registry import Registry
-from ipet_desktop.system.file_watch import watching
+from ipet_desktop.core.saves import is_cut_login
+from ipet_desktop.system.file_watch import watching_saves
 from ipet_desktop.uplink.account import Account, load, save
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ class PetLink:
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         try:
-            with watching(self._paths.login, self._follow):
+            with watching_saves(self._paths.login, self._follow, self._inbox.clock, is_cut_login):
                 self._follow()
                 yield
         finally:

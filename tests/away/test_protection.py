@@ -1,4 +1,5 @@
 import json
+import time
 
 from rig.app import CARDS
 from rig.gateway import Gateway
@@ -6,6 +7,13 @@ from rig.waiting import wait_until
 
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.uplink.account import Account, load, save
+
+CUE = """[[rule]]
+name = "stretch"
+enabled = false
+when = { type = "daily", at = "09:00" }
+action = { type = "say", text = "Stand up" }
+"""
 
 
 def test_a_protected_change_is_announced_without_its_secret_and_can_be_undone(app):
@@ -40,3 +48,20 @@ def test_the_name_that_a_gateway_gives_the_pet_is_no_protected_change(home, clos
         wait_until(lambda: load(paths).device_id == "my-desk", "the new name")
         app.ipet("config", "set", "away.sound", "false")
         assert "gateway" not in app.find("away.sound: true → false", window=CARDS).text
+
+
+def test_files_emptied_in_mid_save_raise_no_notice(home, closed_app):
+    paths = Paths(closed_app.folder, closed_app.folder)
+    with Gateway(home) as gateway:
+        save(paths, Account(gateway.url, gateway.user("ann"), user="ann", device_id="desk"))
+        paths.cues.write_text(CUE)
+        app = closed_app.start(probe=False)
+        texts = {path: path.read_text() for path in (paths.login, paths.cues, paths.rules)}
+        for path in texts:
+            path.write_text("")
+        time.sleep(0.3)
+        during = app.call("cue_list")["items"], app.call("memory_recall", query="x")["items"]
+        for path, text in texts.items():
+            path.write_text(text)
+        assert ([cue["name"] for cue in during[0]], during[1]) == (["stretch"], [])
+        assert app.call("inbox")["items"] == []

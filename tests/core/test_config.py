@@ -1,12 +1,17 @@
+import asyncio
+import os
 import stat
 import sys
+import threading
+import time
 
 import pytest
 from rig.clock import FakeClock
 
-from ipet_desktop.core.config import SAVE_SECS, Config
+from ipet_desktop.core.config import Config
 from ipet_desktop.core.errors import IpetError
 from ipet_desktop.core.paths import Paths
+from ipet_desktop.core.saves import SAVE_SECS
 from ipet_desktop.core.secrets import mask
 
 
@@ -124,3 +129,32 @@ def test_an_unknown_key_suggests_the_real_one(paths):
     with pytest.raises(IpetError) as refusal:
         Config(paths).set("reduced_motion", "true")
     assert "pet.reduced_motion" in refusal.value.hint
+
+
+def test_a_save_keeps_what_another_program_saved_in_the_same_instant(paths, monkeypatch):
+    paths.config.write_text('theme = "dark"\n')
+    config, theirs = Config(paths), ['theme = "light"\n']
+    monkeypatch.setattr(os, "fsync", lambda _fd: theirs and paths.config.write_text(theirs.pop()))
+    config.set("language", "zh")
+    assert (config.settings.theme, config.settings.language) == ("light", "zh")
+
+
+def test_a_save_waits_for_an_editor_that_has_emptied_the_file(paths, monkeypatch):
+    paths.config.write_text('theme = "dark"\n')
+    Config(paths)
+    with paths.config.open("w") as editor:
+        monkeypatch.setattr(
+            time, "sleep", lambda _secs: print('theme = "light"', file=editor, flush=True)
+        )
+        Config(paths).set("language", "zh")
+    assert Config(paths).written == {"theme": "light", "language": "zh"}
+
+
+@pytest.mark.anyio
+async def test_the_event_loop_does_not_wait_for_the_disk(paths, monkeypatch):
+    config, syncing = Config(paths), set()
+    monkeypatch.setattr(os, "fsync", lambda _fd: syncing.add(threading.current_thread()))
+    await asyncio.gather(*(config.save({"theme": theme}) for theme in ("dark", "light")))
+    assert config.settings.theme == "light"
+    assert syncing
+    assert threading.current_thread() not in syncing

@@ -11,7 +11,8 @@ from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.core.registry import Registry
-from ipet_desktop.system.file_watch import watching
+from ipet_desktop.core.saves import is_cut_login
+from ipet_desktop.system.file_watch import watching_saves
 from ipet_desktop.tasks.capabilities import Tasks
 from ipet_desktop.tasks.protocol import BUILTIN, Link, Offer
 
@@ -62,7 +63,7 @@ class BuiltinAgent:
 
     async def _serve(self) -> None:
         """A gateway refuses its name until it has seen that an earlier run of this pet is gone."""
-        with watching(self._paths.login, self._end_shift):
+        with watching_saves(self._paths.login, self._end_shift, self._inbox.clock, is_cut_login):
             for attempt in count():
                 try:
                     await self._work()

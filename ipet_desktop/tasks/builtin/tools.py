@@ -190,5 +190,5 @@ async def _propose(tool: str, change: Change, bench: Bench) -> str:
         return "The file already holds exactly that."
     body = await asyncio.to_thread(change.as_diff)
     await bench.person.approve(Approval(tool, "diff", body, str(change.path)))
-    change.make(bench.folder)
+    await asyncio.to_thread(change.make, bench.folder)
     return f"Wrote {bench.folder.name_of(change.path)}."

@@ -111,13 +111,13 @@ def _shown(config: Config, key: str) -> Json:
 
 async def _set(config: Config, key: str, value: object) -> None:
     if key == AUTOSTART:
-        autostart.set_on(bool(value))
+        await asyncio.to_thread(autostart.set_on, bool(value))
         return
     if key == SONG and isinstance(value, str) and value.strip() and "${" not in value:
         value = str(await asyncio.to_thread(checked_song, value))
     elif isinstance(value, str):
         value = usable(key, value, Paths.from_environment())
-    config.set(key, value)
+    await config.save({key: value})
 
 
 async def _try(key: str, registry: Registry) -> str | None:
