@@ -40,7 +40,7 @@ def _ask_gateway(action: str, paths: Paths) -> dict[str, Any]:
 
     from ipet_desktop.uplink import account
     from ipet_desktop.uplink.http import PATIENCE_SECS, GatewayClient
-    from ipet_desktop.uplink.watch_wire import PHONE_PATH
+    from ipet_desktop.uplink.watch_wire import PHONE_PATH, SOURCE_HEADER, phone_json
 
     login = account.load(paths)
     if login is None:
@@ -49,12 +49,24 @@ def _ask_gateway(action: str, paths: Paths) -> dict[str, Any]:
             _("This is for watches on a gateway, and this computer is not logged in to one."),
             _("Run `ipet login URL`. Without a gateway, the pet itself pushes to your phone."),
         )
-    settings = None
+    settings, headers = None, {}
     if action == "on":
         config = Config(paths)
         if config.problem:
             raise config.problem
-        settings = config.settings.phone.model_dump(exclude={"approvals"})
+        settings, headers = phone_json(config.settings.phone), {SOURCE_HEADER: _key(paths)}
     method = {"on": "PUT", "off": "DELETE", "test": "POST", "status": "GET"}[action]
-    request = GatewayClient(login).request(method, PHONE_PATH, settings, secs=2 * PATIENCE_SECS)
+    request = GatewayClient(login).request(
+        method, PHONE_PATH, settings, secs=2 * PATIENCE_SECS, headers=headers
+    )
     return asyncio.run(request)
+
+
+def _key(paths: Paths) -> str:
+    from contextlib import closing
+
+    from ipet_desktop.core.database import open_database
+    from ipet_desktop.uplink.device import device_key
+
+    with closing(open_database(paths.database)) as database:
+        return device_key(database)

@@ -32,7 +32,7 @@ class Approvals:
 
     def check_room(self, proposal: Proposal) -> None:
         live = [p for p in self._store.all() if not p.is_over and p.name != proposal.name]
-        own = [other for other in live if other.owner == proposal.owner]
+        own = [other for other in live if other.belongs_to(proposal)]
         if len(own) >= MOST_PER_AGENT or len(live) >= MOST_IN_ALL:
             message = _("Cues are limited to {own} for an agent in a project, and {all} in all.")
             limit = message.format(own=MOST_PER_AGENT, all=MOST_IN_ALL)

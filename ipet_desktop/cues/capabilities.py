@@ -95,7 +95,7 @@ def _proposal(name: str, cues: Cues) -> Proposal:
 
 @capability(N_("Remove a cue that you proposed."), access=Access.AGENT, impact=Impact.DESTROYS)
 async def cue_remove(args: NamedCue, caller: Caller, cues: Cues) -> Removed:
-    if not _proposal(args.name, cues).belongs_to(caller):
+    if not _proposal(args.name, cues).belongs_to(cues.engine.as_owner(caller)):
         raise IpetError(Code.FORBIDDEN, _("That cue belongs to another agent."), field="name")
     await cues.engine.remove(args.name)
     return Removed(removed=args.name)

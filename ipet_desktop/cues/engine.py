@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from dataclasses import replace
 from typing import Any
 
 from ipet_desktop.attention.inbox import Inbox
@@ -74,7 +75,13 @@ class Engine:
                 self._notice = self._inbox.report(IpetError(Code.INVALID_ARGUMENT, message, hint))
         self._changed()
 
+    def as_owner(self, caller: Caller) -> Caller:
+        """A session's commands may run in any folder, and its cues belong to the session's."""
+        session = self._sessions.get(caller.session)
+        return replace(caller, folder=session.cwd) if session and session.cwd else caller
+
     def rows(self, caller: Caller) -> list[Row]:
+        caller = self.as_owner(caller)
         entries, loaded = self._state.entries(), self.runner.loaded
 
         def row(rule: Rule, proposal: Proposal | None = None) -> Row:
@@ -108,7 +115,7 @@ class Engine:
         ]
 
     async def propose(self, table: dict[str, Any], once: bool | None, caller: Caller) -> None:
-        session = self._sessions.get(caller.session)
+        caller, session = self.as_owner(caller), self._sessions.get(caller.session)
         proposal = proposals.draft(table, once, caller, session, await self._tasks.has_workers())
         name = proposal.name
         async with self._proposing:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Standing = Literal["awaiting_approval", "active", "declined", "spent"]
 
 _KEPT_WHEN_OVER = 50
-_COLUMNS = "name, agent, project, definition, once, standing, starts, reason"
+_COLUMNS = "name, agent, project, definition, once, standing, starts, reason, machine, folder"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +29,8 @@ class Proposal:
     standing: Standing = "awaiting_approval"
     starts: float = 0  # a cue for later is not polled before then
     reason: str = ""  # the user's, for declining
+    machine: str = ""  # as in a Caller
+    folder: str = ""
 
     @property
     def is_over(self) -> bool:
@@ -38,9 +40,13 @@ class Proposal:
     def owner(self) -> str:
         return " · ".join(filter(None, [self.agent, self.project]))
 
-    def belongs_to(self, caller: Caller) -> bool:
-        """Not by session, so that an agent can tidy up after its earlier ones."""
-        return (self.agent, self.project) == (caller.agent, caller.project)
+    def belongs_to(self, caller: "Caller | Proposal") -> bool:
+        """Not by session, so that an agent can tidy up after its earlier ones.
+
+        A cue with no folder, as all of iPet 0.1.0's, goes by the project's name.
+        """
+        same_place = self.machine == caller.machine and self.folder in ("", caller.folder)
+        return same_place and (self.agent, self.project) == (caller.agent, caller.project)
 
     def rule(self, enabled: bool = True) -> "Rule":
         from ipet_desktop.cues.rules import Rule
@@ -66,7 +72,7 @@ class ProposalStore:
         return [p.rule(enabled=p.starts <= now) for p in self.all() if p.standing == "active"]
 
     def put(self, proposal: Proposal) -> None:
-        statement = f"REPLACE INTO cues (user_id, {_COLUMNS}) VALUES (?{', ?' * 8})"
+        statement = f"REPLACE INTO cues (user_id, {_COLUMNS}) VALUES (?{', ?' * 10})"
         with self._database:
             self._database.execute(statement, [LOCAL_USER, *astuple(proposal)])
         for old in [other for other in self.all() if other.is_over][:-_KEPT_WHEN_OVER]:

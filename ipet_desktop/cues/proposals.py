@@ -12,6 +12,7 @@ from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.registry import Caller
 from ipet_desktop.core.secrets import HIDDEN
+from ipet_desktop.core.text import fold
 from ipet_desktop.cues.kinds import Command, Daily, File, Http, Interval, Process, Say, WakeAgent
 from ipet_desktop.cues.proposal_store import Proposal
 from ipet_desktop.cues.rules import Rule, describe, parse_rule
@@ -44,7 +45,8 @@ def draft(
         raise IpetError(Code.TOO_LARGE, message, field="action")
     if once is None:
         once = isinstance(when, File | Http | Process)
-    return Proposal(rule.name, caller.agent, caller.project, definition, once)
+    who = caller.agent, caller.project
+    return Proposal(rule.name, *who, definition, once, machine=caller.machine, folder=caller.folder)
 
 
 def needs_approval(rule: Rule) -> bool:
@@ -75,7 +77,15 @@ def card(proposal: Proposal) -> Item:
         warning = _("If no session takes the message, it starts a task on this computer.")
         text, lines = f"{warning}\n{text}", [f"# {warning}", *lines]
     form = Approval("cue_propose", "cue", "\n".join(lines), target=proposal.name)
-    return Item(Kind.APPROVAL, text, proposal.agent, proposal.project, form=form)
+    return Item(
+        Kind.APPROVAL,
+        text,
+        proposal.agent,
+        proposal.project,
+        form=form,
+        machine=proposal.machine,
+        folder=proposal.folder,
+    )
 
 
 def _lines(table: dict[str, Any]) -> list[str]:
@@ -108,7 +118,10 @@ def _target(action: WakeAgent, session: Session | None, has_workers: bool) -> di
     """An agent's cue starts a task only if the agent asks for that, or has no other way."""
     stated = "task" in action.model_fields_set or bool(action.worker)
     if action.session or action.agent or action.project:
-        return {"task": stated and action.task}
+        # By its own project's name, an agent means its own folder and no namesake.
+        is_own = session and fold(action.project).rstrip("/\\") == fold(session.project)
+        place = {"project": session.cwd} if session and action.project and is_own else {}
+        return {"task": stated and action.task, **place}
     if session is None:
         message = _("This call comes from no live session, so there is none to wake.")
         hint = _("Name one in action.agent, action.project or action.session, or use say.")

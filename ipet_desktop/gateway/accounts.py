@@ -167,7 +167,8 @@ class Accounts:
         """Of users with no device token left, who could no longer turn their pushes off."""
         with self._database:
             forgotten = self._database.execute(
-                "UPDATE watch_users SET phone = NULL, push_problem = '' WHERE phone IS NOT NULL"
+                "UPDATE watch_users SET phone = NULL, push_problem = '', phone_source = ''"
+                " WHERE (phone IS NOT NULL OR phone_source != '')"
                 " AND user_id NOT IN (SELECT user_id FROM tokens WHERE scope = 'device')"
             )
         if forgotten.rowcount:

@@ -23,6 +23,7 @@ from ipet_desktop.uplink.account import Account
 from ipet_desktop.uplink.attendant import Attendant
 from ipet_desktop.uplink.downlink import Downlink
 from ipet_desktop.uplink.http import GatewayClient
+from ipet_desktop.uplink.phone_copy import PhoneCopy
 from ipet_desktop.uplink.remote_calls import RemoteCalls
 from ipet_desktop.uplink.task_news import RemoteTasks
 from ipet_desktop.uplink.watch_news import WatchNews
@@ -48,6 +49,8 @@ class Device:
         self._news = WatchNews(
             self._inbox, registry.part(Taste), registry.part(Stage), database, self._client
         )
+        config = self._surroundings.config
+        self._phone = PhoneCopy(config, self._inbox.clock, self._client, self._key)
         self._tasks = RemoteTasks(self._inbox, registry.part(Stage))
         handlers = RemoteCalls(registry).handlers | self._news.handlers | self._tasks.handlers
         self._attendant = Attendant(database, self._inbox.clock, handlers)
@@ -61,6 +64,7 @@ class Device:
             chores = [
                 asyncio.create_task(self._keep_reporting()),
                 asyncio.create_task(self._news.keep_reporting()),
+                asyncio.create_task(self._phone.keep_in_step()),
             ]
             try:
                 await downlink.follow(self._receive, self._broken)
@@ -98,6 +102,7 @@ class Device:
         self._attendant.hang_up(set(welcome.awaited))
         self._on_line.set()
         self._on_named(welcome.agent_id)
+        self._phone.check()
         self._tasks.redraw()  # for what it missed
 
     def _broken(self, error: IpetError) -> None:

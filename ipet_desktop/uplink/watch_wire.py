@@ -4,6 +4,7 @@ import hashlib
 
 from pydantic import Field
 
+from ipet_desktop.core.away_settings import PhoneSettings
 from ipet_desktop.core.validation import Model, Name
 from ipet_desktop.watches.records import Delivery, Event, Made, News
 
@@ -12,6 +13,7 @@ OUTCOMES_PATH, PHONE_PATH = "/v1/watches/outcomes", "/v1/watches/phone"
 MADE, DECISION_PATH = "watch_made", "/v1/watches/decision"
 # A route of its own, so that a gateway which cannot tell guests apart refuses them.
 GUEST_PATH = "/v1/watches/guest"
+SOURCE_HEADER = "iPet-Device-Key"  # of the device that turns the phone on
 MOST_OUTCOMES = 500
 
 
@@ -46,6 +48,22 @@ class ItemOutcome(Model):
 
 class Outcomes(Model):
     items: list[ItemOutcome] = Field(max_length=MOST_OUTCOMES)
+
+
+class PhoneUpdate(Model):
+    """With only its key, a pet asks whether the gateway's copy is its own."""
+
+    key: Name
+    digest: str = Field("", max_length=64)  # claims a copy of unknown source that has the same
+    settings: PhoneSettings | None = None
+
+
+def phone_json(settings: PhoneSettings) -> dict[str, object]:
+    return settings.model_dump(exclude={"approvals"})
+
+
+def phone_digest(key: str, settings: PhoneSettings) -> str:
+    return hashlib.sha256(repr((key, phone_json(settings))).encode()).hexdigest()
 
 
 def item_id_of(event: Event, *more: object) -> str:

@@ -10,6 +10,7 @@ from rig.core import Core
 from ipet_desktop.attention.items import Kind, State
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.core.registry import Access, Caller
+from ipet_desktop.core.saves import SAVE_SECS
 from ipet_desktop.cues.approvals import MOST_PER_AGENT
 from ipet_desktop.doctor.cues import cues as check_cues
 
@@ -82,7 +83,7 @@ async def test_a_saved_file_runs_and_a_broken_one_is_told_once(core):
     path.write_text(RULE)
     await until(lambda: "Stand up" in core.texts())
     path.write_text("[[rule")
-    await until(lambda: items(core, Kind.NOTICE))
+    await until(lambda: core.clock.advance(SAVE_SECS) or items(core, Kind.NOTICE))
     core.cues.reload()
     (notice,) = items(core, Kind.NOTICE)
     assert "The rules from before stay in force." in notice.text
@@ -90,8 +91,8 @@ async def test_a_saved_file_runs_and_a_broken_one_is_told_once(core):
     assert [finding.status for finding in check_cues()] == ["fault"]
 
     path.write_text("")
-    await until(lambda: not items(core, Kind.NOTICE))
-    assert core.cues.engine._polling is None
+    await until(lambda: core.clock.advance(SAVE_SECS) or core.cues.engine._polling is None)
+    assert not items(core, Kind.NOTICE)
     assert [finding.status for finding in check_cues()] == ["ok"]
 
 
@@ -236,3 +237,25 @@ async def test_the_list_tells_of_repeated_names_and_unknown_keys(core):
         'Left out: rule "stretch": name is taken by an earlier rule',
         'rule "stretch": cooldown is unknown, and is ignored',
     ]
+
+
+async def test_cues_belong_to_a_folder_and_not_to_its_name(core):
+    production = Caller(Access.AGENT, "pi", "api", folder="/production/api")
+    await propose(core, HOURLY, SAY, caller=production)
+    for other in (replace(production, folder="/staging/api"), replace(production, machine="box")):
+        assert not (await core.call("cue_list", caller=other))["items"][0]["yours"]
+        assert (await core.call("cue_remove", caller=other, name="build"))["code"] == "forbidden"
+        assert (await propose(core, HOURLY, SAY, caller=other))["code"] == "forbidden"
+    assert (await core.call("cue_list", caller=production))["items"][0]["yours"]
+
+    core.database.execute("UPDATE cues SET folder = ''")  # as iPet 0.1.0 stored it
+    assert await core.call("cue_remove", caller=production, name="build") == {"removed": "build"}
+
+
+async def test_a_session_owns_its_cues_from_any_subfolder_and_wakes_no_namesake(core):
+    await core.call("hook", **event("claude", hook_event_name="SessionStart"))
+    caller = Caller(Access.AGENT, "Claude Code", "shop", "claude:one", folder="/work/shop/src")
+    await propose(core, HOURLY, WAKE | {"project": "Shop"}, caller=caller)
+    assert core.cues.proposals.get("build").rule().action.project == "/work/shop"
+    listed = await core.call("cue_list", caller=replace(caller, folder="/work/shop/docs"))
+    assert listed["items"][0]["yours"]

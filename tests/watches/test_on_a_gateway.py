@@ -13,6 +13,7 @@ from rig.ntfy import Ntfy
 from rig.web import HOST, Reply, Site
 
 from ipet_desktop.attention.items import Kind
+from ipet_desktop.cli.watch_phone import _ask_gateway
 from ipet_desktop.core.database import open_database
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.paths import Paths
@@ -21,7 +22,7 @@ from ipet_desktop.gateway.offered import OFFERED
 from ipet_desktop.gateway.watches import delivery as watch_delivery
 from ipet_desktop.gateway.watches import phone as watch_phone
 from ipet_desktop.gateway.watches.terms import GatewayTerms
-from ipet_desktop.uplink.account import Account
+from ipet_desktop.uplink.account import Account, save
 from ipet_desktop.uplink.calling import call_gateway
 from ipet_desktop.uplink.device import Device
 from ipet_desktop.uplink.watch_wire import DECISION_PATH, OUTCOMES_PATH, PHONE_PATH
@@ -400,3 +401,68 @@ async def test_agents_watches_are_announced_quietly_on_every_pet_until_one_answe
             await until(lambda: len(night.gateway.parts.watches.store.active()) == 5)
         left = {each["id"] for each in (await night.call("watch_list"))["items"]}
         assert left == {own, first, *more[:3]}
+
+
+def ntfy_at(topic):
+    return {"provider": "ntfy", "server": f"http://{HOST}:9", "topic": topic}
+
+
+def set_phone(pet, **settings):
+    pet.config.set_many({f"phone.{name}": value for name, value in settings.items()})
+
+
+async def test_the_gateways_phone_follows_the_pet_that_turned_it_on(night, monkeypatch):
+    def copy():
+        return night.gateway.parts.watch_service._book.phone(night.user_id).settings
+
+    async def turn(action):
+        paths = Paths.from_environment()
+        save(paths, Account(night.gateway.url, night.token))
+        await asyncio.to_thread(_ask_gateway, action, paths)
+
+    async def heard_from_a_pet(before):
+        await until(lambda: len(updates) > before)
+
+    updates, follow = [], watch_phone.WatchPhone.follow
+    monkeypatch.setattr(
+        watch_phone.WatchPhone, "follow", lambda *call: updates.append(call[2]) or follow(*call)
+    )
+    async with night.gateway.running():
+        async with night.pet("desk") as desk:
+            await heard_from_a_pet(0)
+            set_phone(desk, **ntfy_at("first"))
+            await heard_from_a_pet(1)
+            assert (copy(), "first" in str([u.model_dump() for u in updates])) == (None, False)
+            await turn("on")
+            set_phone(desk, titles_only=True)
+            await until(lambda: copy().titles_only)
+        set_phone(desk, topic="while-closed")
+        count = len(updates)
+        async with night.pet("laptop"):
+            await heard_from_a_pet(count)
+            assert copy().topic == "first"
+        async with night.pet("desk") as desk:
+            await until(lambda: copy().topic == "while-closed")
+            set_phone(desk, provider="")
+            await until(lambda: copy() is None)
+            set_phone(desk, **ntfy_at("again"))
+            await until(copy)
+            await turn("off")
+            count = len(updates)
+            set_phone(desk, topic="after-off")
+            await heard_from_a_pet(count)
+            assert copy() is None
+            assert updates[-1].settings is None
+
+
+async def test_a_phone_of_unknown_source_follows_the_pet_that_has_the_same(night):
+    async with night.gateway.running():
+        book = night.gateway.parts.watch_service._book
+        await night.phone("PUT", **ntfy_at("old"))
+        stranger = await night.phone("PATCH", key="other", settings=ntfy_at("theirs"))
+        assert stranger == {"source": "unknown"}
+        async with night.pet("desk") as desk:
+            set_phone(desk, **ntfy_at("old"))
+            await until(lambda: book.phone(night.user_id).source)
+            set_phone(desk, topic="new")
+            await until(lambda: book.phone(night.user_id).settings.topic == "new")

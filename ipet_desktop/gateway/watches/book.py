@@ -21,6 +21,7 @@ class Phone(NamedTuple):
     settings: PhoneSettings | None = None  # None unless the user has turned it on
     pushed: float = 0
     problem: str = ""
+    source: str = ""  # the key of the device whose settings these follow, if it is known
 
 
 class WatchBook:
@@ -93,14 +94,15 @@ class WatchBook:
         return [user_id for (user_id,) in rows]
 
     def phone(self, user_id: str) -> Phone:
-        reading = "SELECT phone, pushed, push_problem FROM watch_users WHERE user_id = ?"
+        columns = "phone, pushed, push_problem, phone_source"
+        reading = f"SELECT {columns} FROM watch_users WHERE user_id = ?"
         for stored, *rest in self._database.execute(reading, [user_id]):
             return Phone(PhoneSettings.model_validate_json(stored) if stored else None, *rest)
         return Phone()
 
-    def set_phone(self, user_id: str, settings: PhoneSettings | None) -> None:
+    def set_phone(self, user_id: str, settings: PhoneSettings | None, source: str = "") -> None:
         stored = settings.model_dump_json() if settings else None
-        self._set(user_id, phone=stored, push_problem="")
+        self._set(user_id, phone=stored, push_problem="", phone_source=source)
         erase_traces(self._database)
 
     def set_phone_problem(self, user_id: str, problem: str) -> None:

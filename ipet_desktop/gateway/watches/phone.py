@@ -3,6 +3,7 @@
 import logging
 import secrets
 from collections.abc import Sequence
+from typing import Literal
 
 from ipet_desktop.attention.items import Kind
 from ipet_desktop.channels.phone.link import Link
@@ -17,6 +18,7 @@ from ipet_desktop.core.i18n import _
 from ipet_desktop.core.secrets import HIDDEN, spellings
 from ipet_desktop.gateway.watches.book import WatchBook
 from ipet_desktop.gateway.watches.push_guard import GuardedTransport
+from ipet_desktop.uplink.watch_wire import PhoneUpdate, phone_digest
 from ipet_desktop.watches.digest import heading, rows
 from ipet_desktop.watches.records import News
 
@@ -36,7 +38,7 @@ class WatchPhone:
         self._coming: dict[str, Timer] = {}
         self._tested: dict[str, float] = {}
 
-    async def turn_on(self, user_id: str, settings: PhoneSettings) -> None:
+    async def turn_on(self, user_id: str, settings: PhoneSettings, source: str) -> None:
         address = Link(settings).address
         if not address:
             raise IpetError(
@@ -46,7 +48,25 @@ class WatchPhone:
             await self._way.permitted_ips(address)
         except PushError as error:
             raise _failure(error) from None
-        self._book.set_phone(user_id, settings)
+        self._book.set_phone(user_id, settings, source)
+
+    def follow(self, user_id: str, update: PhoneUpdate) -> Literal["you", "unknown", "other"]:
+        """Only the device that last turned it on changes the copy. Returns whose that is.
+
+        An address that may not be pushed to is refused at each push; the old one goes anyway.
+        """
+        phone = self._book.phone(user_id)
+        if phone.settings and not phone.source:
+            if update.digest != phone_digest(update.key, phone.settings):
+                return "unknown"
+            self._book.set_phone(user_id, phone.settings, update.key)
+        elif phone.source != update.key:
+            return "other"
+        elif update.settings:
+            settings = update.settings if Link(update.settings).address else None
+            if settings != phone.settings:
+                self._book.set_phone(user_id, settings, update.key)
+        return "you"
 
     async def test(self, user_id: str) -> None:
         settings = self._book.phone(user_id).settings

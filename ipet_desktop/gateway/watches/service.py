@@ -9,6 +9,7 @@ from starlette.routing import Route
 from ipet_desktop.core.away_settings import PhoneSettings
 from ipet_desktop.core.clock import Clock
 from ipet_desktop.core.config import Config
+from ipet_desktop.core.limits import NAME_CHARS
 from ipet_desktop.core.validation import validate
 from ipet_desktop.gateway.credits import Ledger
 from ipet_desktop.gateway.devices.hub import Hub
@@ -39,6 +40,7 @@ class WatchService:
             Route(wire.DECISION_PATH, self._take_decision, methods=["POST"]),
             Route(wire.OUTCOMES_PATH, self._take_outcomes, methods=["POST"]),
             Route(wire.PHONE_PATH, self._manage_phone, methods=["GET", "PUT", "POST", "DELETE"]),
+            Route(wire.PHONE_PATH, self._follow_phone, methods=["PATCH"]),
         ]
 
     def start(self) -> None:
@@ -71,17 +73,24 @@ class WatchService:
         self._audience.take_outcomes(user_id, outcomes.items)
         return JSONResponse({})
 
+    async def _follow_phone(self, request: Request) -> JSONResponse:
+        user_id = device_of(request).user_id
+        update = validate(wire.PhoneUpdate, await json_body(request))
+        return JSONResponse({"source": self._phone.follow(user_id, update)})
+
     async def _manage_phone(self, request: Request) -> JSONResponse:
         """PUT turns it on, POST tests it and DELETE turns it off. No reply holds a setting."""
         user_id = device_of(request).user_id
         if request.method == "PUT":
             self.runner.terms.require_service()
-            await self._phone.turn_on(user_id, validate(PhoneSettings, await json_body(request)))
+            given = validate(PhoneSettings, await json_body(request))
+            source = request.headers.get(wire.SOURCE_HEADER, "")[:NAME_CHARS]
+            await self._phone.turn_on(user_id, given, source)
         elif request.method == "POST":
             self.runner.terms.require_service()
             await self._phone.test(user_id)
         elif request.method == "DELETE":
             self._book.set_phone(user_id, None)
-        settings, _pushed, problem = self._book.phone(user_id)
+        settings, _pushed, problem, _source = self._book.phone(user_id)
         provider = settings.provider if settings else ""
         return JSONResponse({"on": bool(provider), "provider": provider, "problem": problem})
