@@ -1,15 +1,20 @@
 """The real app, a real ntfy server, and a phone that answers."""
 
+import contextlib
 import json
+import sqlite3
 import subprocess
 import sys
 import time
 
 import pytest
+from rig.core import Core
 from rig.ntfy import Ntfy, labels
 from rig.waiting import wait_until
 
+from ipet_desktop.attention.items import Item, Kind
 from ipet_desktop.core.paths import Paths
+from ipet_desktop.system.presence import Reading
 
 QUESTION = {"question": "Which database?", "options": ["Postgres", "SQLite"]}
 
@@ -102,3 +107,44 @@ def test_the_resting_app_loads_none_of_it():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "ipet_desktop.channels.phone" in loaded
     assert not [name for name in loaded if name == "httpx" or ".channels.phone." in name]
+
+
+def test_pushes_that_wait_at_quit_go_out_once_after_a_restart(closed_app, ntfy):
+    app = closed_app.configure(ntfy.toml()).start(probe=False)
+    app.call("enter_cooking_mode")
+    ntfy.stop()
+    app.send("ask", **QUESTION)
+    app.call("report_milestone", message="Schema drafted")
+    app.call("shout_for_user", message="All migrated", urgency="info")
+    app.call("shout_for_user", message="Solve the captcha", urgency="normal")
+    wait_until(lambda: "cannot be reached" in app.output(), "a push to fail")
+    app.stop()
+    ntfy.start()
+    app.start(probe=False)
+    texts = "Which database?", "All migrated", "Solve the captcha", "Schema drafted"
+    for text in texts:
+        ntfy.phone.wait_for(text)
+    wait_until(lambda: "phone_unsent" not in notes_of(app), "the last push to be noted as sent")
+    app.stop()
+    app.start(probe=False).call("enter_cooking_mode")
+    app.call("report_milestone", message="Afterwards")
+    ntfy.phone.wait_for("Afterwards")
+    # Away mode calls anew for what is open, so only the others can be counted.
+    assert [len(ntfy.phone.pushes(text)) for text in ("All migrated", "Schema drafted")] == [1, 1]
+
+
+def notes_of(app):
+    with contextlib.closing(sqlite3.connect(app.folder / "ipet.db")) as database:
+        return [name for (name,) in database.execute("SELECT name FROM notes")]
+
+
+@pytest.mark.anyio
+async def test_what_was_held_for_someone_who_is_still_gone_is_pushed_after_a_restart():
+    gone = Reading(idle_secs=600, locked=True, online=False)
+    core = Core(reading=gone)
+    core.inbox.post(Item(Kind.QUESTION, "Deploy?", "pi"))
+    core.inbox.post(Item(Kind.FINISHED, "The refactor is done", "pi"))
+    await core.call("say", text="URGENT: the production database is down and needs you now")
+    core = Core(core.clock, gone)
+    core.clock.advance(31)
+    assert sorted(push.body[:6] for push in core.phone.pushes) == ["Deploy", "The re", "URGENT"]

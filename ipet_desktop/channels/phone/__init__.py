@@ -23,9 +23,10 @@ class Phone:
         self._config.on_change(self._follow_settings)
 
     def resume(self, is_open: Callable[[str], bool]) -> None:
-        """Takes up the questions that were on the phone when the app last stopped."""
-        kept = "SELECT 1 FROM notes WHERE name IN ('phone_questions', 'phone_topic')"
-        if self._database.execute(kept).fetchone():
+        """Takes up the questions on the phone, and the unsent pushes, of the last run."""
+        kept = "SELECT 1 FROM notes WHERE name IN (?, ?, ?)"
+        names = "phone_questions", "phone_topic", "phone_unsent"
+        if self._dispatch or self._database.execute(kept, names).fetchone():
             self._loaded().resume(is_open)
 
     def push(self, message: PushMessage) -> None:

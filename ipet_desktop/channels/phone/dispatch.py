@@ -42,6 +42,12 @@ class Dispatch:
             self._start_over(conceal=self._link.settings.titles_only)
         else:
             self.questions.resume(is_open)
+        # The inbox would not push these again: a bubble may have faded, and away mode has ended.
+        asked = {message.item_id for message in self.questions.messages}
+        for message in self._outbox.take_left_over():
+            waits = message.asks or message.is_approval or message.choices or message.takes_text
+            if message.item_id not in asked and (is_open(message.item_id) or not waits):
+                self.push(_concealed(message) if self._link.settings.titles_only else message)
 
     def follow(self, settings: PhoneSettings) -> None:
         before, self._link.settings = self._link.settings, settings
@@ -89,7 +95,7 @@ class Dispatch:
         return await self._try_listening() if self._link.settings.takes_answer(False) else None
 
     def close(self) -> None:
-        self._outbox.empty()
+        self._outbox.stop()
         self.questions.stop_listening()
 
     async def _try_listening(self) -> str | None:
@@ -109,7 +115,7 @@ class Dispatch:
         self._parked = {} if self._link.address else {m.item_id: m for m in questions}
         self._on_the_phone.clear()
         for message in {message.item_id: message for message in messages}.values():
-            self.push(replace(message, body=message.title, summary="") if conceal else message)
+            self.push(_concealed(message) if conceal else message)
 
     def _plainly(self, message: PushMessage) -> Send:
         send = self._link.provider.send
@@ -133,3 +139,7 @@ class Dispatch:
         elif outcome in ("failed", "over_quota"):
             self.questions.not_sent(item_id)
         self._listener.pushed(item_id, outcome)
+
+
+def _concealed(message: PushMessage) -> PushMessage:
+    return replace(message, body=message.title, summary="")

@@ -7,6 +7,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, get_args
 
+from pydantic import TypeAdapter
+
 from ipet_desktop.channels.phone.link import Link
 from ipet_desktop.channels.phone.provider import MINUTE, PushError, Quota
 from ipet_desktop.channels.protocols import PushMessage, PushOutcome, Urgency
@@ -27,6 +29,7 @@ MOST_WAITING = 200
 _LONGEST_PAUSE_SECS = 60
 _TRIES_IN_A_ROW = 3  # then others go first, in case the fault is this one's
 _SHARES: dict[Urgency, float] = {"progress": 0.5, "info": 0.8, "normal": 0.8, "urgent": 1}
+_UNSENT = TypeAdapter(list[tuple[float, PushMessage]])  # each with when it was queued
 
 
 @dataclass(eq=False)
@@ -54,6 +57,19 @@ class Outbox:
         self._pause: Timer | None = None
         self._failures = 0
         self.in_flight: str | None = None
+        self._note = Note(database, "phone_unsent")
+        self._kept = _UNSENT.validate_python(self._note.read())
+        self._left_over = self._kept
+
+    def take_left_over(self) -> list[PushMessage]:
+        """What was unsent when the app last stopped, unless it is too old or is queued again."""
+        left_over, self._left_over = self._left_over, []
+        self._keep()
+        return [
+            message
+            for queued, message in left_over
+            if self._clock.now() - queued <= KEEPS_SECS and message.item_id not in self._parcels
+        ]
 
     def add(self, parcel: Parcel) -> None:
         """It takes the place of any that waits for the same item."""
@@ -63,21 +79,28 @@ class Outbox:
         self._parcels[parcel.item_id] = parcel
         if len(self._parcels) > MOST_WAITING:
             self._finish(min(self._parcels.values(), key=_rank), "failed")
+        self._keep()
         self.wake()
 
     def drop(self, item_id: str) -> None:
         """Its push, that is: a request to clear an earlier one still goes."""
         if item_id in self._parcels and self._parcels[item_id].message:
             del self._parcels[item_id]
+            self._keep()
 
     def empty(self) -> list[PushMessage]:
         """Stops, and returns what was not sent."""
+        unsent = [parcel.message for parcel in self._parcels.values() if parcel.message]
+        self.stop()
+        self._keep()
+        return unsent
+
+    def stop(self) -> None:
+        """What was not sent stays stored for the next start."""
         for pending in (self._worker, self._pause):
             if pending:
                 pending.cancel()
-        unsent = [parcel.message for parcel in self._parcels.values() if parcel.message]
         self._parcels, self._worker, self._failures, self.in_flight = {}, None, 0, None
-        return unsent
 
     def wake(self) -> None:
         if self._pause:
@@ -144,10 +167,18 @@ class Outbox:
     def _finish(self, parcel: Parcel, outcome: PushOutcome) -> None:
         if self._parcels.get(parcel.item_id) is parcel:
             del self._parcels[parcel.item_id]
+            self._keep()
         elif outcome != "sent":  # it was replaced or dropped on its way
             return
         if parcel.message:
             self._report(parcel.item_id, outcome)
+
+    def _keep(self) -> None:
+        unsent = [(p.queued, p.message) for p in self._parcels.values() if p.message]
+        if unsent != self._kept:
+            with if_the_disk_allows():
+                self._note.write(_UNSENT.dump_python(unsent, mode="json"))
+                self._kept = unsent
 
     @property
     def _quota(self) -> Quota | None:
