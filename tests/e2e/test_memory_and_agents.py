@@ -61,3 +61,14 @@ def test_an_agent_is_connected_and_disconnected_after_the_change_is_shown(closed
     app.click(name="confirm-yes")
     app.find(name="connect")
     assert settings.read_text() == before
+
+
+def test_an_unsaved_edit_outlives_the_pet(app, desktop):
+    app.ipet("open", "memory")
+    app.click(name="new")
+    app.click(name="note-key")
+    desktop.type("half-typed")
+    app.find("half-typed", name="note-key")
+    app.stop()
+    app.start().ipet("open", "memory")
+    app.find("half-typed", name="note-key")

@@ -40,7 +40,6 @@ def open_window(qtbot, calls):
     for window in (each() for each in windows):
         if window and shiboken6.isValid(window):
             shiboken6.delete(window)
-    QApplication.instance().setProperty("memory-draft", None)
 
 
 def click(window, name):

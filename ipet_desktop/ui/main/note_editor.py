@@ -1,14 +1,17 @@
-"""Writing or changing one memory entry. What is typed outlives the window, as a draft."""
+"""Writing or changing one memory entry. What is typed outlives the app, as a draft."""
 
+import contextlib
 import json
 
-from PySide6.QtCore import QCoreApplication, Qt, Signal
+from PySide6.QtCore import QCoreApplication, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
 
 from ipet_desktop.core.errors import IpetError
+from ipet_desktop.core.files import replace_text
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.limits import NAME_CHARS
+from ipet_desktop.core.paths import Paths
 from ipet_desktop.ui.forms.base import ENTER
 from ipet_desktop.ui.kit.blocks import MARGIN, Confirm, Notice, Words, column, row
 from ipet_desktop.ui.kit.feed import Json, while_alive
@@ -16,7 +19,7 @@ from ipet_desktop.ui.kit.page import Context
 from ipet_desktop.ui.kit.parts import Pill, scrolling
 from ipet_desktop.ui.theme import font
 
-_DRAFT = "memory-draft"  # a property of the application
+_DRAFT_EVERY_MS = 1000  # while typing, in case the app is killed
 
 
 class NoteEditor(QWidget):
@@ -61,6 +64,12 @@ class NoteEditor(QWidget):
         self._discard.confirmed.connect(self._close)
         self._discard.closed.connect(self._carry_on)
         self.setFocusProxy(self._key)
+        self._draft = Paths.from_environment().data_dir / "memory-draft.json"
+        self._drafting = QTimer(self, singleShot=True, interval=_DRAFT_EVERY_MS)
+        self._drafting.timeout.connect(self._keep_draft)
+        for field in (self._key, self._namespace, self._tags, self._value):
+            field.textChanged.connect(self._keep_draft_soon)
+        _application().aboutToQuit.connect(self._keep_draft)
 
     def edit(self, entry: Json | None, namespace: str = "") -> None:
         self._was = entry
@@ -69,17 +78,29 @@ class NoteEditor(QWidget):
         (self._value if entry else self._key).setFocus()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        """Hidden itself, it is done with. Otherwise its page or its window is going."""
-        typed = self._typed()
-        is_unsaved = not self.isHidden() and typed != self._opened_as
-        draft = json.dumps([self._was, self._opened_as, typed]) if is_unsaved else ""
-        _application().setProperty(_DRAFT, draft)
+        self._keep_draft()
 
     def resume_draft(self) -> bool:
-        if draft := _application().property(_DRAFT):
-            self._was, self._opened_as, typed = json.loads(draft)
+        try:
+            self._was, self._opened_as, typed = json.loads(self._draft.read_bytes())
             self._fill(typed)
-        return bool(draft)
+        except (OSError, ValueError, TypeError, KeyError):
+            return False
+        return True
+
+    def _keep_draft_soon(self) -> None:
+        if not self._drafting.isActive():
+            self._drafting.start()
+
+    def _keep_draft(self) -> None:
+        """Hidden itself, it is done with. Otherwise its page, its window or the app may go."""
+        typed = self._typed()
+        with contextlib.suppress(OSError):
+            if self.isHidden() or typed == self._opened_as:
+                self._draft.unlink(missing_ok=True)
+            else:
+                draft = json.dumps([self._was, self._opened_as, typed])
+                replace_text(self._draft, draft, sync=False)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
