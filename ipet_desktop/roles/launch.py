@@ -39,8 +39,11 @@ def launch(
         note = _("iPet cannot give {program} a role, so none of this one applies.")
         yield Launch([*command], {}, [note.format(program=Path(program).name)])
         return
-    with tempfile.TemporaryDirectory(prefix="ipet-role-") as folder:
-        start = Start(host, assemble(role, host), program, arguments, cwd, Path(folder))
+    with (
+        tempfile.TemporaryDirectory(prefix="ipet-role-") as folder,
+        contextlib.ExitStack() as stack,
+    ):
+        start = Start(host, assemble(role, host), program, arguments, cwd, Path(folder), stack)
         LAUNCHERS[host](start)
         # `dsh NAME` is short for `dsh --profile NAME`, but only as the first word.
         if host == "dsh" and arguments and not arguments[0].startswith("-"):

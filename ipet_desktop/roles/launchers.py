@@ -3,10 +3,8 @@
 import json
 import os
 import re
-import shutil
-import sys
-import tomllib
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
@@ -19,9 +17,9 @@ from ipet_desktop.core.i18n import N_, _
 from ipet_desktop.core.paths import RESOURCES
 from ipet_desktop.hosts.adapters import host_named
 from ipet_desktop.roles.assembly import Assembly, around_host_prompt
+from ipet_desktop.roles.codex_profile import KEY, project_has_instructions, role_profile
 from ipet_desktop.roles.tool_names import always_allowed, built_in_tools
 
-_ARGUMENT_BYTES = 24_000 if sys.platform == "win32" else 120_000
 _OVERRIDDEN = N_("Your own {option} takes the place of the role's.")
 _REFUSAL = "The role that the user chose does not allow this tool."  # for the model
 
@@ -36,6 +34,7 @@ class Start:
     arguments: list[str]  # the user's own
     cwd: Path
     folder: Path  # lasts as long as the host runs
+    until_the_end: ExitStack
     options: list[str] = field(default_factory=list)
     environ: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -132,18 +131,12 @@ def _codex(start: Start) -> None:
 
     if not start.has("--no-daemon", "--remote"):  # it has the first terminal's variables
         options.append("--no-daemon")
-    prompts = filter(None, (role.prompt, _codex_instructions()))
-    prompt = setting("developer_instructions", "\n\n".join(prompts))
-    # cmd.exe would read a batch file's arguments as commands.
-    is_batch = Path(shutil.which(start.program) or "").suffix.lower() in (".cmd", ".bat")
-    if role.prompt and (is_batch or len(prompt.encode()) > _ARGUMENT_BYTES):
-        options.append(f"--config=model_instructions_file={start.write('role.md', role.prompt)}")
-        start.say(_("The role's prompt replaces {host}'s own instructions."))
-    elif role.prompt and start.sets("developer_instructions"):
+    if role.prompt and (start.sets(KEY) or project_has_instructions(start.cwd)):
         start.prompt_applied = False
         start.say(_("You append a prompt of your own, so the role's needs a running pet."))
     elif role.prompt:
-        options.append(prompt)
+        profile = role_profile(role.prompt, _users_codex_profile(start))
+        options.append(f"--profile={start.until_the_end.enter_context(profile)}")
     if role.model and not start.overridden("--model", "-m"):
         options.append(setting("model", role.model))
     if role.thinking and start.sets("model_reasoning_effort"):
@@ -164,14 +157,11 @@ def _codex(start: Start) -> None:
         )
 
 
-def _codex_instructions() -> str:
-    """The user's own, which a value on the command line would put out of force."""
-    folder = Path(os.environ.get("CODEX_HOME", "").strip() or "~/.codex").expanduser()
-    try:
-        settings = tomllib.loads((folder / "config.toml").read_text("utf-8-sig"))
-    except (OSError, ValueError):  # Codex itself tells of a broken file
-        return ""
-    return str(settings.get("developer_instructions", ""))
+def _users_codex_profile(start: Start) -> str | None:
+    for at, word in enumerate(takewhile("--".__ne__, start.arguments)):
+        if joined := re.fullmatch(r"-p([\w-]+)", word):
+            start.arguments[at] = f"-p={joined[1]}"
+    return start.take("--profile") or start.take("-p")
 
 
 def _pi(start: Start) -> None:

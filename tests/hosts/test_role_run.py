@@ -1,8 +1,10 @@
 """`ipet role run` with the real hosts, with nothing installed in them and the pet closed."""
 
 import json
+import tomllib
 
-from rig.hosts import Call, claude, pi
+from rig.hosts import Call, claude, codex, pi
+from rig.waiting import wait_until
 
 PROMPT = '--help is "text", as is $(touch x).\n你是斑马。'
 
@@ -58,3 +60,22 @@ def test_pi_takes_all_four_and_a_plain_start_has_none(lab):
     assert "斑马" not in plain.text
     assert "bash" in [tool["function"]["name"] for tool in plain.body["tools"]]
     assert (plain.body["model"], plain.body.get("reasoning_effort")) == ("scripted", None)
+
+
+def test_codex_gets_both_prompts_and_keeps_the_trust_given_under_a_role(lab):
+    codex.set_up(lab)
+    config = lab.home / ".codex/config.toml"
+    untrusting = config.read_text().partition("[projects")[0]
+    config.write_text(f'developer_instructions = "Never push."\n{untrusting}')
+    lab.write("ipet/roles/zebra.md", f"---\ndescription: d\n---\n{PROMPT}")
+    lab.ipet("role", "run", "zebra", "--", "codex", "exec", "Hello")
+    assert json.dumps(f"{PROMPT}\n\nNever push.")[1:-1] in json.dumps(lab.model.turns[0].body)
+
+    tui = lab.tui("ipet", "role", "run", "zebra", "--", "codex")
+    tui.wait_for("rust")
+    wait_until(lambda: tui.keys("Enter") or tui.shows("for shortcuts"), "the folder's trust")
+    tui.keys("C-d")
+    wait_until(lambda: not list(config.parent.glob("ipet-role-*")), "Codex to end")
+    saved = tomllib.loads(config.read_text())
+    assert saved["projects"][str(lab.project)]["trust_level"] == "trusted"
+    assert saved["developer_instructions"] == "Never push."

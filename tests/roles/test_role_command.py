@@ -79,12 +79,17 @@ def test_a_roles_text_is_never_an_option(role, host):
         assert "--yolo" in " ".join(started.unenforced)
 
 
-def test_codex_gets_the_prompt_as_one_toml_string(role):
+def profile_of(started, folder):
+    (name,) = (word[10:] for word in started.argv if word.startswith("--profile="))
+    return folder / f"{name}.config.toml"
+
+
+def test_codex_gets_the_prompt_in_a_file_that_then_goes(role, home):
     with launch(role, ["codex", "-m", "mine"]) as started:
-        given = [word[9:] for word in started.argv if word.startswith("--config=")]
-    settings = tomllib.loads("\n".join(given))
-    assert settings["developer_instructions"] == PROMPT
-    assert "model" not in settings
+        profile = profile_of(started, home / ".codex")
+        assert tomllib.loads(profile.read_text("utf-8")) == {"developer_instructions": PROMPT}
+    assert not list(profile.parent.iterdir())
+    assert not any(word.startswith("--config=model=") for word in started.argv)
     assert "Your own --model takes the place of the role's." in started.unenforced
 
 
@@ -109,8 +114,27 @@ def test_codex_keeps_the_instructions_in_the_users_settings(role, home, monkeypa
     monkeypatch.setenv("CODEX_HOME", str(home))
     (home / "config.toml").write_text('developer_instructions = "Never push."', "utf-8-sig")
     with launch(role, ["codex"]) as started:
-        given = [word[9:] for word in started.argv if word.startswith("--config=")]
-    assert tomllib.loads("\n".join(given))["developer_instructions"] == f"{PROMPT}\n\nNever push."
+        given = tomllib.loads(profile_of(started, home).read_text("utf-8"))
+    assert given["developer_instructions"] == f"{PROMPT}\n\nNever push."
+    assert "Never push." not in str(started.argv)
+
+
+@pytest.mark.parametrize("option", [["-p", "work"], ["-pwork"], ["--profile=work"]])
+def test_codex_keeps_the_users_profile_and_what_it_saves(role, home, monkeypatch, option):
+    monkeypatch.setenv("CODEX_HOME", str(home))
+    (home / "work.config.toml").write_text('# Mine\nmodel = "a"\n')
+    with launch(role, ["codex", "exec", *option, "hi"]) as started:
+        assert started.argv[-2:] == ["exec", "hi"]
+        text = (profile := profile_of(started, home)).read_text("utf-8")
+        profile.write_text(text.replace('model = "a"', 'model = "b"'), "utf-8")
+    assert (home / "work.config.toml").read_text() == '# Mine\nmodel = "b"\n'
+
+
+def test_codex_leaves_the_prompt_to_the_hook_if_the_project_has_one(role, home):
+    (home / "shop/.codex").mkdir(parents=True)
+    (home / "shop/.codex/config.toml").write_text('developer_instructions = "Ours."')
+    with launch(role, ["codex"], cwd=home / "shop/src") as started:
+        assert not handover_in(started.environ).prompt_applied
 
 
 def test_codex_leaves_the_prompt_to_the_hook_if_the_user_gives_one(role):
