@@ -16,7 +16,7 @@ printf 'Remove %s? Your settings and memories stay.\n要卸载吗？你的设置
 read -r answer
 case $answer in [yY]*) ;; *) exit 1 ;; esac
 
-"$ipet" uninstall --yes
+"$ipet" uninstall --this-copy --yes
 "$ipet" autostart off
 "$ipet" quit
 for link in /usr/local/bin/ipet "$HOME/.local/bin/ipet"; do

@@ -179,7 +179,7 @@ procedure CurUninstallStepChanged(Step: TUninstallStep);
 begin
   if Step <> usUninstall then
     Exit;
-  if not RunIpet('uninstall --yes') then
+  if not RunIpet('uninstall --this-copy --yes') then
     if SuppressibleMsgBox(CustomMessage('StillConnected'), mbError, MB_YESNO, IDYES) = IDNO then
       Abort;
   RunIpet('autostart off');

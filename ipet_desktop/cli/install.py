@@ -82,11 +82,15 @@ def install(names: tuple[str, ...], dry_run: bool, yes: bool, snippet: bool, lis
 @_agent_option
 @_dry_run_option
 @_yes_option
+@click.option("--this-copy", is_flag=True, help=_("Leave agents that use another copy of iPet."))
 @json_option
-def uninstall(names: tuple[str, ...], dry_run: bool, yes: bool) -> None:
+def uninstall(names: tuple[str, ...], dry_run: bool, yes: bool, this_copy: bool) -> None:
     hosts, question = _hosts(names or HOST_NAMES), _("Disconnect {agent}?")
     machine = _machine_with_skill()
     plans = {host.name: host.plan(machine) for host in hosts}
+    if this_copy:
+        draft, program = Draft(Paths.from_environment()), machine.ipet[0]
+        hosts = [h for h in hosts if not draft.runs_another_copy(h.name, plans[h.name], program)]
     entries = _run(Draft.disconnect, hosts, plans, question, dry_run, yes)
     entries = [entry for entry in entries if entry["files"] or entry["kept"]]
     if printed_as_json({"items": entries}):

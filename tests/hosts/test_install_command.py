@@ -146,3 +146,25 @@ def test_the_hook_command_never_changes(monkeypatch, platform, host, expected):
         patch.setattr(sys, "platform", platform)
         command = hook_command(machine, host)
     assert command == expected
+
+
+def test_without_a_receipt_a_setting_that_may_be_the_users_stays(home):
+    own = {"env": {"CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS": "0"}}
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").write_text(json.dumps(own))
+    run("install", "--agent", "claude", "--yes")
+    (home / "ipet/connected.json").unlink()
+    run("uninstall", "--yes")
+    assert json.loads((home / ".claude/settings.json").read_text()) == own
+
+
+@pytest.mark.parametrize("host", HOST_NAMES)
+def test_an_uninstaller_leaves_an_agent_that_uses_another_copy(home, host, monkeypatch):
+    (other := home / "ipet/other").mkdir(parents=True)
+    (other / "ipet").touch()
+    with monkeypatch.context() as patch:
+        patch.setattr("ipet_desktop.hosts.setup.machine._program", lambda name: other / name)
+        run("install", "--agent", host, "--yes")
+    assert "nothing to remove" in run("uninstall", "--this-copy", "--yes").output
+    run("install", "--agent", host, "--yes")
+    assert "is disconnected" in run("uninstall", "--this-copy", "--yes").output

@@ -194,11 +194,12 @@ def test_after_a_move_the_old_entries_are_replaced_in_place(home, receipt):
     assert len(yaml.safe_load((home / "host/c.yml").read_text())) == 1
     run(Draft.disconnect, home)
     assert list(tree(home)) == [file]
-    assert Document(file).data == {"hooks": {"Stop": [{"command": "mine"}]}}
+    maybe_theirs = {} if receipt == "kept" else {"env": {"WAIT": "0"}}
+    assert Document(file).data == {"hooks": {"Stop": [{"command": "mine"}]}, **maybe_theirs}
 
 
 def test_uninstall_without_a_receipt(home):
-    write(home, "a.json", '{\n  "allow": ["mine"] // mine\n}\n')
+    write(home, "a.json", '{\n  "env": {"WAIT": "0"},\n  "allow": ["mine"] // mine\n}\n')
     write(home, "b.toml", "[servers.a]\nx = 1\n")
     before = tree(home)
     run(Draft.connect, home)

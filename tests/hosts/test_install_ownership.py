@@ -95,7 +95,10 @@ def test_hooks_that_share_a_group_with_ours_stay(home, move, host, receipt_lost)
     assert Document(file).get(place) == [{"matcher": "*", "hooks": [THEIRS[0], moved, THEIRS[1]]}]
     run("uninstall", host)
     assert list(tree(home)) == [file]
-    assert Document(file).data == {"hooks": {place[1]: [{"matcher": "*", "hooks": THEIRS}]}}
+    left = Document(file).data
+    if receipt_lost:
+        left.pop("env", None)  # it could be the user's
+    assert left == {"hooks": {place[1]: [{"matcher": "*", "hooks": THEIRS}]}}
 
 
 @posix_only
@@ -170,7 +173,8 @@ def test_a_skill_or_policy_of_the_users_own_stays(home, host):
     run("install", host)
     assert before.items() <= tree(home).items()
     run("uninstall", host)
-    assert tree(home) == before
+    assert before.items() <= tree(home).items()
+    assert not any(b"ipet" in text.lower() for _at, text in tree(home).items() - before.items())
 
 
 @pytest.mark.parametrize("host", ["pi", "opencode", "dsh"])

@@ -62,6 +62,14 @@ class Draft:
         self._receipt.hosts.pop(host, None)
         return outcome
 
+    def runs_another_copy(self, host: str, plan: Plan, program: str) -> bool:
+        """Whether the host starts a copy of iPet that exists, and is not this program."""
+        return any(
+            recognise.starts_another_copy(edits.current(self._open(path)[0], edit), program)
+            for path, some in self._by_file(host, plan, plan.changes).items()
+            for edit in some
+        )
+
     def save(self) -> None:
         changed = [found for found in self._documents.values() if found.to_save != found.on_disk]
         for document in changed:
@@ -147,7 +155,7 @@ class Draft:
         planned = self._by_file(host, plan, plan.withheld + plan.changes)
         if not self._claim(planned, recognise.shows_an_install):
             return False
-        self._claim(planned, lambda _edit: True)
+        self._claim(planned, recognise.names_ipet)
         return True
 
     def _claim(self, planned: dict[Path, list[Edit]], is_sought: Callable[[Edit], bool]) -> bool:

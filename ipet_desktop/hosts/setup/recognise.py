@@ -62,6 +62,20 @@ def has_moved(server: Any) -> bool:
     return bool(PureWindowsPath(program).root) and not os.access(program, os.F_OK)
 
 
+def starts_another_copy(value: Any, program: str) -> bool:
+    """Of a server, or an entry that holds one at any depth."""
+    if starts_ipet(value):
+        other = Path(_command(value)[0])
+        return other.is_absolute() and other.exists() and not _is_same(other, Path(program))
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return any(starts_another_copy(each, program) for each in inner)
+
+
+def names_ipet(wanted: Edit) -> bool:
+    """Any other setting, such as a variable of the host's, may just as well be the user's."""
+    return wanted.kind == "write" or "ipet" in f"{wanted.keys} {wanted.value}".lower()
+
+
 def shows_an_install(wanted: Edit) -> bool:
     """A hook or a plugin. The user may have added the server or SKILL.md by hand."""
     return is_plugin(wanted) or (wanted.kind == "add" and isinstance(wanted.value, dict))
@@ -73,6 +87,10 @@ def _is_our_file(text: str, ours: str) -> bool:
     if (skill := _SKILL.match(text)) and (our_skill := _SKILL.match(ours)):
         return skill[1] != our_skill[1]  # one version has one text, so the user has edited it
     return text.startswith(HEADING) or bool(_POLICY.fullmatch(text))
+
+
+def _is_same(program: Path, other: Path) -> bool:
+    return os.path.normcase(program.resolve()) == os.path.normcase(other.resolve())
 
 
 def _command(server: Any) -> list[str]:
