@@ -4,7 +4,7 @@ from typing import Any
 
 from ipet_desktop.attention.forms import Questionnaire, replies_as_answer, replies_from_answer
 from ipet_desktop.attention.items import Item
-from ipet_desktop.core.secrets import mask
+from ipet_desktop.core.secrets import mask, mask_change
 
 _WORDS = ("text", "options", "title", "speech", "link", "score_reasons", "form")
 
@@ -12,6 +12,8 @@ _WORDS = ("text", "options", "title", "speech", "link", "score_reasons", "form")
 def masked_fields(fields: dict[str, Any]) -> dict[str, Any]:
     """Takes an item as JSON. What tells who sent it stays as it is."""
     masked = fields | {name: _masked(fields[name]) for name in _WORDS if name in fields}
+    if (form := fields.get("form")) and form.get("shape") == "diff":
+        masked["form"]["body"] = mask_change(form.get("target", ""), form["body"])
     if masked["text"] != fields["text"]:
         masked["score_reasons"] = []  # they quote single words, which no rule would know
     return masked

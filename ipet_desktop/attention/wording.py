@@ -17,7 +17,7 @@ from ipet_desktop.channels.protocols import (
     Urgency,
 )
 from ipet_desktop.core.i18n import _, ngettext
-from ipet_desktop.core.secrets import HIDDEN, mask
+from ipet_desktop.core.secrets import HIDDEN, mask, mask_change
 from ipet_desktop.core.settings import Settings
 from ipet_desktop.core.text import one_line, printable
 
@@ -132,7 +132,9 @@ def _approval(item: Item, form: Approval) -> tuple[str, tuple[PushChoice, ...]]:
     if form.omitted or len(body.encode(errors="replace")) > APPROVAL_BYTES:
         why = _("This is too long to allow from the phone.")
         return f"{_summary(item, form)}\n{why}", (deny,)
-    if (masked := mask(printable(mask(whole)))) != body:
+    shown = mask_change(form.target, form.body) if form.shape == "diff" else form.body
+    hidden = mask("\n".join(filter(None, [form.tool, form.target, shown])))
+    if (masked := mask(printable(hidden))) != body:
         why = _("A secret in this is hidden, so it can be allowed only at the desk.")
         return f"{why}\n\n{masked}", (deny,)
     return body, (allow, deny)

@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from ipet_desktop.core.secret_places import PLACES, SECRET_FILE
+
 HIDDEN = "•••"
 SHORTEST_SECRET = 8  # a placeholder such as "x" or "ollama" is a part of too much else
 
@@ -28,6 +30,22 @@ def mask(text: str) -> str:
         kept = zip((0, *ends), (*starts, len(text)), strict=True)
         text = HIDDEN.join(text[start:end] for start, end in kept)
     return text
+
+
+def mask_change(path: str, diff: str) -> str:
+    """In a file such as `.env`, any value may be a secret, whatever it is called."""
+    names = (re.split(r"[/\\]", each)[-1] for each in path.split(", "))
+    if not any(_fits(SECRET_FILE, name) for name in names):
+        return mask(diff)
+    kept = (
+        r"(?:@@|\*\*\* |\\ No newline).*|[ +-]?(?:(?:export )?[A-Za-z_][\w.]{0,60} ?= ?(?=[^=]))?"
+    )
+    lines = []
+    for line in mask(diff).split("\n"):
+        value = _compiled(kept).sub("", line, 1)
+        is_plain = _stands_in(value.strip()) or _fits(r"[A-Z_]+=", value.strip())
+        lines.append(line if is_plain else line.removesuffix(value) + HIDDEN)
+    return "\n".join(lines)
 
 
 def secrets_in(text: str) -> list[str]:
@@ -51,7 +69,7 @@ def spellings(values: Iterable[str]) -> list[str]:
 
 
 def _spans(text: str) -> list[Span]:
-    rules = (_known, _shaped, _random, _placed, _named, _told)
+    rules = (_known, _shaped, _random, _placed, _named, _told, _set_apart)
     merged: list[Span] = []
     for start, end in sorted(span for rule in rules for span in rule(text)):
         if merged and start <= merged[-1][1]:
@@ -93,8 +111,11 @@ _LIKELY_PREFIXES = (
     r"|tk_|ipet[-_]"
 )
 _PREFIXED = (
-    rf"{_START}(?:(?P<sure>{_SURE_PREFIXES})|{_LIKELY_PREFIXES})"
-    r"(?P<rest>[\w-]++(?:\.[\w-]{16,}+)*+=*+)(?P<cut>(?=…|\.\.\.|\Z))?"
+    # Markdown may put a backslash before an underscore.
+    rf"{_START}(?:(?P<sure>{_SURE_PREFIXES})|{_LIKELY_PREFIXES})".replace(
+        "[-_]", "(?:-|_)"
+    ).replace("_", r"\\?_")
+    + r"(?P<rest>[\w-]++(?:\.[\w-]{16,}+)*+=*+)(?P<cut>(?=…|\.\.\.|\Z))?"
 )
 _SHAPES = (
     rf"{_START}((?:AKIA|ASIA|ABIA|ACCA)(?:[A-Z0-9]{{12,}}+|[A-Z0-9]++(?=…)))",
@@ -139,7 +160,7 @@ def _random(text: str) -> Iterator[Span]:
         is_public = before.endswith(("SHA256:", "h1:", "base64,")) or _compiled(
             r"sha\d+-|AAAA|[a-z]{2,8}_[A-Za-z0-9]{20,29}$"  # a digest, a public key, an API's id
         ).match(run)
-        is_path = "/" in run and _compiled(r"(?:^|/)[a-z_-]{3,}/").search(run)
+        is_path = "/" in run and _compiled(r"(?:^|/)[a-z_-]{3,}/|^/Users/").search(run)
         if not (is_file or is_public or is_path) and _is_random(run):
             yield start, end
 
@@ -160,48 +181,9 @@ def _is_odd(word: str) -> bool:
 
 # Where a secret stands.
 
-_ARGUMENT = r"(?:\\?\"([^\"\n]{1,500}?)\\?\"|'([^'\n]{1,500}+)'|[\"']?([^\s\"'`]++))"
-_SAME_COMMAND = r"\b[^\n|;&]{0,300}?\s"
-_PLACES = (
-    r"://[^\s/:\"'`]{0,200}+:(?!\d{1,5}(?:[/?#]|\s|$))((?:(?!://)[^\s\"'`]){1,300})@(?=[\w\[$-])",
-    r"://([\w.~%-]{16,300}+):?@",
-    r"\b\w{1,64}+:([^\s:\"']{1,100})@(?:tcp|unix)\(",
-    r"(?i:hooks\.slack\.com/\w+/|discord(?:app)?\.com/api/webhooks/|/bot/v2/hook/|api\.day\.app/"
-    r"|\.office\.com/webhook\w*/|hooks\.zapier\.com/hooks/|ftqq\.com/|ntfy\.sh/|hc-ping\.com/"
-    r"|/with/key/)(?!docs\b)([\w/@.-]*[\w-])",
-    r"(?i:/(?:web)?hooks?/)((?=[a-zA-Z-]{0,40}\d)[A-Za-z0-9-]{20,}+)(?![\w/]|\.\w)",
-    r"(?i:\bauthorization[\\\"'\]]{0,4} {0,3}[:=,][ \\\"'`]{0,6}"
-    r"(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm) +)(?!token\b)([^\s\"'`\\,]++)",
-    r"\b[Bb]earer +((?=[\w.~+/-]{0,40}\d)[\w.~+/=-]{6,}+|[\w.~+/=-]{20,}+)",
-    r"(?i:\bcookie[\\\"']{0,4}: ?[\\\"']{0,4})([\w.-]{1,80}+=[^\n\"'`\\]++)",
-    rf"\b(?:mysql\w*|mariadb[\w-]*|7za?|unrar|rar){_SAME_COMMAND}-p{_ARGUMENT}",
-    rf"\bsshpass(?: -[^p\s]\S*+){{0,4}} +-p *{_ARGUMENT}",
-    r"\b(?:(?:docker|podman|az|oc|cf|registry|nerdctl|skopeo) login|mongo(?:sh|dump|restore|export"
-    rf"|import)?){_SAME_COMMAND}-p[ =]*{_ARGUMENT}",
-    rf"\b(?:redis|valkey)-cli{_SAME_COMMAND}(?:-a|(?i:auth)) +{_ARGUMENT}",
-    rf"\b(?:sqlcmd|bcp|(?:un)?zip|mosquitto_[ps]ub|ipmitool){_SAME_COMMAND}-P *{_ARGUMENT}",
-    rf"\b(?:ldap[a-z]+|security add-[\w-]+){_SAME_COMMAND}-w +{_ARGUMENT}",
-    rf"\bssh-keygen{_SAME_COMMAND}-[NP] +{_ARGUMENT}",
-    rf"\bopenssl{_SAME_COMMAND}-[kK] +{_ARGUMENT}",
-    rf"\bcurl{_SAME_COMMAND}(?:-b|--cookie) +(?=\S{{1,80}}=){_ARGUMENT}",
-    rf"\bhtpasswd +-\w{{0,4}}b\w{{0,4}} +\S++ +\S++ +{_ARGUMENT}",
-    rf"\b(?:gh secret set{_SAME_COMMAND}(?:-b|--body)[ =]|ConvertTo-SecureString (?:-String )?)"
-    + _ARGUMENT,
-    r"(?<!\S)(?:-u|--user)[ =][\"']?([\w-]{16,}+):[\"']?(?!\S)",  # a key, and no password
-    # Two numbers are a user and a group, as for docker.
-    r"(?<!\S)(?:-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user|--auth)[ =]*+(?!\d+:\d+\s|root:root\s)"
-    r"(?:\"[\w.@$\\-]*+:([^\"\n]{1,200}+)\"|'[\w.@\\-]*+:([^'\n]{1,200}+)'"
-    r"|\\?[\"']?[\w.@$\\-]{0,100}+:(?!//)([^\s\"'`]++))",
-    rf"\b(?:echo|printf)(?: -n)? +{_ARGUMENT} *\| *"
-    r"(?:sudo -\w*S|(?:sudo )?(?:ch)?passwd|[^\n|]{0,200}--(?:password-stdin|with-token))",
-    r"(?i:\bidentified (?:with \w+ )?by )" + _ARGUMENT,
-    r"(?i:\bauth ?= ?|BasicAuth)\( ?[\"'][^\"'\n]{0,100}+[\"'], ?[\"']([^\"'\n]{1,200}+)",
-    r"\blogin \S{1,100}+\s++password +(\S++)",  # .netrc
-)
-
 
 def _placed(text: str) -> Iterator[Span]:
-    for place in _PLACES:
+    for place in PLACES:
         for found in _compiled(place).finditer(text):
             if found.lastindex and not _stands_in(found[found.lastindex]):
                 yield found.span(found.lastindex)
@@ -219,15 +201,22 @@ class _Kind(IntEnum):
 
 _KINDS = {
     _Kind.PLAIN: r"(?:public|primary|foreign|sort|cache|partition|idempotency|storage)_key"
-    r"|(?:page|next|max|[eb]os|pad|cancellation)_token|(?:^|_)(?:no|ask|use|has|is|show)_[a-z]+",
+    r"|(?:page|next|max|[eb]os|pad|cancellation)_token|(?:^|_)(?:no|ask|use|has|is|show)_[a-z]+"
+    r"|(?:first|second|render|shadow|single|multi)_pass|(?:led|gpio|button|pwm|clk)_pin",
     _Kind.PASSWORD: r"pass(?:word|wd|phrase|code)|_(?:pass|pwd?|psk|pin)|secret"
-    r"|(?:ssh|store|key|require|db)pass|^psk",
+    r"|(?:ssh|store|key|require)pass|(?:db|admin|root|user)(?:pass|pwd?)|^psk"
+    r"|password_confirm(?:ation)?|(?:seed|recovery)_phrase",
     _Kind.KEY: r"token|(?:api|access|secret|private|app|auth|master|license|signing|encryption"
     r"|client|account|subscription|send|session|service|role|admin|deploy)_?key(?:_base|_data)?"
-    r"|credentials?|_auth|^authorization|_pat|^phone_topic",
+    r"|credentials?|_auth|^authorization|_pat|^phone_topic|mnemonic",
     _Kind.PERHAPS: r"(?:^|_)(?:keys?|auth|pass|pwd?|sig|signature|salt|cookie|sk|ak|jwt|bearer"
     r"|tokens|secrets|passwords)|^(?:php|j)sess(?:ion)?id",
 }
+_ABOUT_A_SECRET = (
+    r"_(?:file|path|dir|ur[il]|name|id|arn|ref|env|var|field|header|prefix|type|len|length|size|min"
+    r"|max|limit|count|ttl|expiry|timeout|days|rounds|regex|pattern|policy|hashers?|algorithm"
+    r"|encoder|label|prompt|command|helper|reset|required|enabled|auth|login|validators|error)$"
+)
 
 
 @functools.lru_cache(1024)
@@ -238,15 +227,24 @@ def _kind_of(name: str) -> _Kind:
     )
     kinds = (kind for kind, end in _KINDS.items() if _compiled(f"(?:{end})$").search(words))
     kind = next(kinds, _Kind.PLAIN)
-    is_variable = name.isupper() and words.endswith("_key")
+    if name.isupper() and kind <= _Kind.PERHAPS and not _compiled(_ABOUT_A_SECRET).search(words):
+        if _compiled(r"(?:^|_)(?:password|passwd|(?:secret|api|private)_key)_[a-z]+$").search(
+            words
+        ):
+            return _Kind.KEY  # DB_PASSWORD_RO
+        if _compiled(r"(?:^|_)(?:token|secret)_[a-z]+$").search(words):
+            return _Kind.PERHAPS
+    is_variable = name.isupper() and words.endswith(("_key", "_salt"))
     return _Kind.KEY if kind is _Kind.PERHAPS and is_variable else kind
 
 
 _NAME = (
     r"(?<![\w.-])(?P<name>[\w.-]{2,100}+)(?=(?P<link>"
     r"[\\\"'`*\]]{0,6}+[ \t]{0,40}+"
-    r"(?:: ?&?(?:str|string|String) ?=|:=|=>|\?=|:-|=(?!=)|:(?!:)|：)(?:\*\*(?= ))?[ \t]{0,40}+"
-    r"|[\\\"']{0,4}+,?\s{1,40}+[+-]?\s{0,40}+[\\\"']{0,4}+[Vv]alue[\\\"']{0,4}+[:=] ?"
+    r"(?:: ?&?(?:str|string|String) ?=|:=|=>|\?=|:-|=(?!=)|:(?!:)|[：＝]|(?:\|\||\?\?)(?= ?[\"']))"
+    r"(?:\*\*(?= ))?[ \t]{0,40}+(?:(?<=\":)\r?\n[ \t]{0,40}+(?=\"[^\"\n]{1,200}+\"(?!:)))?"
+    r"|</key>\s{0,40}+<string>"
+    r"|[\\\"']{0,4}+(?:,|(?=\s))\s{0,40}+[+-]?\s{0,40}+[\\\"']{0,4}+[Vv]alue[\\\"']{0,4}+[:=] ?"
     r"|\\{0,3}[\"'], ?(?=\\{0,3}[\"'])|\((?=[\"'])|>(?=[^<\n]{1,300}+</)"
     r"|[`*]{0,2} {1,20}+(?:\| {1,20}+)?"
     r"))"
@@ -257,6 +255,7 @@ _VALUE = (
     r"|(?<==)(?P<wide>[!#-&(-~]{0,40}+[\u4e00-\u9fff][!#-&(-~\u4e00-\u9fff]*+)(?=\s|\Z)"
     r"|(?:\*\*)?(?P<bare>(?:(?![&;,][\w.-]{1,40}=|&&|\\+[nr\"]|</|\]\(|\*\*(?!\w)|[\"'`](?!\w))[!-~•])++)"
 )
+_SETS = r"(?:#define|\bsetx|\bsetenv|\bset -[gUx]+|\bconfig(?:ure)? (?:set|--global)) $"
 _LOOKED_AT = 200  # of a value, until it proves to be a secret
 _STAND_IN = (
     r"(?:\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|\d|env:\w+)|%\w+%|%\(?\w*\)?s|\{[\w.\[\]'\"]*\}?"
@@ -342,18 +341,26 @@ def _is_given(text: str, found: re.Match[str], kind: _Kind, value: _Value) -> bo
     before = text[max(found.start() - 2, 0) : found.start()]
     if before.endswith("$") or (before.endswith("/") and "=" not in link):
         return False
+    if name.islower() and _fits(r"[~^>=]{0,2}\d{1,3}\.\d{1,3}\.\d{1,3}", value.text):
+        return False  # a package, such as jsonwebtoken
+    command = text[max(found.start() - 40, 0) : found.start()]
+    if _compiled(r"(?:get|describe|delete|edit) $").search(command) and link == " ":
+        return False  # kubectl get secret NAME
+    if kind >= _Kind.KEY and _compiled(_SETS).search(command) and link.isspace():
+        return not value.text.startswith("-")
     if kind is _Kind.PERHAPS:
         is_plain = name.lower() in ("pwd", "pass", "pw") or before.endswith(("?", "&"))
         is_set = is_plain and link.strip() in ("=", ":") and not name.isupper()
         is_set &= _is_odd(value.text) and not _fits(_CODE, value.text)
         is_set |= name.lower() in ("pwd", "pass") and link == "=" and before.endswith((";", "&"))
         is_set |= name.lower() in ("pwd", "pass") and link == ":" and before.endswith(" ")
+        is_set |= name.lower() in ("pwd", "pass") and ":" in link and _is_a_field(found, value)
         is_linked = bool(link.strip()) or name.startswith("-")
         return is_set or (is_linked and _looks_like(kind, value.text))
     if name.startswith("-") and link.strip(" \\\"',") == "":
         is_word = not value.is_quoted and _fits(_PROSE + "|flag|option|argument", value.text)
         return not (value.text.startswith("-") or (is_word and value.text.isalpha()))
-    if link.strip(" `*|\\\"',(") == "":
+    if link.strip(" `*|\\\"',(") == "" and "||" not in link:
         if "," in link and name.isupper() and text.endswith("(", 0, found.start() - 1):
             return not _is_a_name(value.text)  # define("DB_PASSWORD", "…")
         is_sql = name.upper() == "PASSWORD" and link == " " and text[found.end("link")] == "'"
@@ -370,11 +377,16 @@ def _is_given(text: str, found: re.Match[str], kind: _Kind, value: _Value) -> bo
         return not _is_a_name(value.text)
     if _fits(_CODE, value.text) or (value.text.isidentifier() and _is_a_name(value.text)):
         return False
-    if link in ("=", ">") or _looks_like(kind, value.text):
+    if link in ("=", ">") or link.endswith("<string>") or _looks_like(kind, value.text):
         return True
     is_last = _compiled(r"[.,)}]? *(?:$|[\"'`#，。]|\\n)|, ").match(text, value.span[1])
     is_field = _compiled(r"\w[-_]\w").search(name) and len(value.text) >= 8
     return bool(is_last or is_field) and len(value.text) >= 4 and not _fits(_PROSE, value.text)
+
+
+def _is_a_field(found: re.Match[str], value: _Value) -> bool:
+    """As in `{"pass": "…"}`, and not a test's result."""
+    return value.is_quoted and not (found["name"].isupper() or _fits(_PROSE, value.text))
 
 
 def _is_a_name(value: str) -> bool:
@@ -400,11 +412,13 @@ def _rest_of_entry(text: str, found: re.Match[str], kind: _Kind, value: _Value) 
 
 
 _TOLD = (
-    r"(?i)(?:\b(?:(?P<password>pass(?:word|phrase|code)|pin)|token|secret|key|credentials?)\b"
+    r"(?i)(?:\b(?:(?P<password>pass(?:word|phrase|code)|pin(?! (?:it )?to))"
+    r"|token|secret|key|credentials?)\b"
     r"[*`]{0,2}(?:(?: (?:for|of|on|to)(?: [^\s:]{1,40}){1,4}?)??"
-    r"(?: (?:is|was|are|to|as|be|(?:is|was|has been) (?:set|reset|changed) to)(?: now| still)?:?"
+    r"(?:(?: |'(?=s ))(?:i?s|was|are|to|as|be|(?:is|was|has been) (?:set|reset|changed) to)"
+    r"(?: now| still)?:?"
     r"|(?<! is):) +)"
-    r"|(?:(?P<mima>密[码碼]|口令)|[密秘私][钥鑰]|金鑰|令牌|[凭憑][证證据據]|授权码"
+    r"|(?:(?P<mima>密[码碼]|口令|パスワード)|[密秘私][钥鑰]|金鑰|令牌|[凭憑][证證据據]|授权码"
     r"|\b(?:token|key|secret|password)(?= ?[是为為就已改设設]))"
     r"[*\"']{0,2} ?(?:[已就也还還都被经經]{0,3}"
     r"(?:重置|修改|更新|更改|[设設][置定]?|[改换換])?[是为為成])?"
@@ -420,6 +434,10 @@ def _told(text: str) -> Iterator[Span]:
         if found.start() < done or _stands_in(value.text):
             continue
         is_password = found["password"] or found["mima"] or found[0].lower().startswith("password")
+        if _compiled(r"(?i)(?:cache|primary|foreign|sort|public) key").search(
+            text, max(found.start() - 8, 0), found.end()
+        ):
+            continue
         is_bare_key = _fits(r"(?i)key:? *", found[0])
         kind = _Kind.PASSWORD if is_password else _Kind.PERHAPS if is_bare_key else _Kind.KEY
         is_said = is_password and _fits(r".*(?:is|was|now|to|[是为為成：]|[码碼]:)[: ]*", found[0])
@@ -431,3 +449,28 @@ def _told(text: str) -> Iterator[Span]:
         if _looks_like(kind, value.text) or (is_said and (is_word or is_phrase)):
             yield (span := _value_at(text, found.end(), len(text)).span)
             done = span[1]
+
+
+_ANNOUNCED = (
+    r"(?i)(?:(?P<password>password|passphrase|密[码碼])|token|api key|secret|密钥|令牌)"
+    r"(?: is| is now|[是为]|如下)?\**[:：]\**[ \t]*+\r?\n\s{0,40}+(?:```\w*+\s{1,40}+)?`?"
+    r"(?P<value>[^\s`]{4,200}+)(?<!:)`?[ \t]*+\r?$"
+)
+_COLUMN = r"^ {0,8}\|(?P<head>.{1,500})\n {0,8}\|[ :|-]{3,500}+\r?(?P<rows>(?:\n {0,8}\|.*+)++)"
+
+
+def _set_apart(text: str) -> Iterator[Span]:
+    """Under the words that name it: on a line of its own, or in a table's column."""
+    for found in _compiled(_ANNOUNCED).finditer(text):
+        kind, value = _Kind.PASSWORD if found["password"] else _Kind.KEY, found["value"]
+        if _looks_like(kind, value) and not _stands_in(value):
+            yield found.span("value")
+    for table in _compiled(_COLUMN).finditer(text):
+        heads = [head.strip(" *`") for head in table["head"].split("|")]
+        kinds = [_Kind.PASSWORD if head in ("密码", "密碼") else _kind_of(head) for head in heads]
+        for row in _compiled(r"\|.*+").finditer(text, *table.span("rows")):
+            cells = _compiled(r"\|[ `]*+([^|`]*+)").finditer(text, *row.span())
+            for kind, cell in zip(kinds, cells, strict=False):
+                value = cell[1].rstrip()[:_LOOKED_AT]
+                if kind >= _Kind.KEY and _looks_like(kind, value) and not _stands_in(value):
+                    yield cell.start(1), cell.start(1) + len(cell[1].rstrip())

@@ -1,10 +1,13 @@
 """What the phone, the toasts and the speaker are given of an item that holds a secret."""
 
+from dataclasses import asdict
+
 import pytest
 
 from ipet_desktop.attention import wording
 from ipet_desktop.attention.forms import Approval, Choice, Question, Questionnaire
 from ipet_desktop.attention.items import Item, Kind
+from ipet_desktop.attention.masking import masked_fields
 from ipet_desktop.attention.policy.model import Toast
 from ipet_desktop.core.settings import Settings
 
@@ -57,3 +60,22 @@ def test_a_masked_choice_answers_with_its_real_label():
     form = Questionnaire((Question("Which?", (Choice(TOKEN),)),))
     message = wording.push_message(Item(Kind.QUESTION, "Which?", "a", form=form), 1, Settings())
     assert message.choices == (("•••", f'[["{TOKEN}"]]'),)
+
+
+@pytest.mark.parametrize(
+    ("path", "diff", "shown"),
+    [
+        ("/shop/.env.local", "+MAIL=swordfish\n+DEBUG=true", "+MAIL=•••\n+DEBUG=true"),
+        ("C:\\shop\\prod.env", "@@ -1 +1 @@\n-A=old\n+A=new", "@@ -1 +1 @@\n-A=•••\n+A=•••"),
+        ("/home/me/.pgpass", "+db:5432:shop:app:swordfish", "+•••"),
+        ("secrets/db_password, notes.txt", "-swordfish\n+c3dvcmQ=", "-•••\n+•••"),
+        ("/shop/.env.example", "+PORT=3000", "+PORT=3000"),
+        ("/shop/token.py", "+import re", "+import re"),
+    ],
+)
+def test_a_file_of_secrets_shows_no_value(path, diff, shown):
+    form = Approval("Write", "diff", diff, path)
+    message = wording.push_message(Item(Kind.APPROVAL, "Write", "a", form=form), 1, Settings())
+    assert message.body.endswith(f"{path}\n{shown}")
+    assert ("allow" in [choice.answer for choice in message.choices]) == (shown == diff)
+    assert masked_fields({"text": "Write", "form": asdict(form)})["form"]["body"] == shown

@@ -120,6 +120,35 @@ tool --token ⟦abc⟧
 curl -H 'X-Api-Key: ⟦live-key-value⟧' https://example.com
 The password is ⟦correct-horse-battery⟧.
 Here it is: ⟦RANDOM⟧
+DB_PASSWORD_RO=⟦swordfish⟧ TOKEN_GITHUB=⟦HEX⟧ ADMINPASS=⟦swordfish⟧ CREDS=bob:⟦swordfish⟧
+PASSWORD＝⟦hunter2⟧
+set -x PGPASSWORD ⟦swordfish⟧
+#define WIFI_PASSWORD "⟦swordfish⟧"
+process.env.JWT_SECRET || '⟦swordfish⟧'
+{ user: 'bob', pass: '⟦swordfish⟧' }
+{"key":"DB_PASSWORD","value":"⟦swordfish⟧"}
+{"password":↵  "⟦swordfish⟧"}
+<key>Password</key><string>⟦swordfish⟧</string>
+smtp.login("bob@example.com", "⟦swordfish⟧")
+page.fill("#password", "⟦swordfish⟧")
+net user bob ⟦swordfish⟧ /add
+signtool sign /f a.pfx /p ⟦swordfish⟧ a.exe
+security unlock-keychain -p ⟦swordfish⟧ login.keychain
+sqlplus scott/⟦swordfish⟧@orcl
+smbclient -U bob%⟦swordfish⟧ //files/share
+http -a bob:⟦swordfish⟧ example.com
+az keyvault secret set --name db --value ⟦swordfish⟧
+sudo -S ls <<< "⟦swordfish⟧"
+echo ⟦swordfish⟧ | gh secret set DB
+echo "⟦db:5432:shop:app:swordfish⟧" >> ~/.pgpass
+postgres:\/\/app:⟦swordfish⟧@db\/shop
+https://example.com/cb?code=⟦HEX⟧&state=1
+cat > app/.env <<'EOF'↵⟦MAIL=swordfish↵B=2⟧↵EOF↵make
+cat <<EOF > ~/.pgpass↵⟦db:5432:shop:app:swordfish⟧↵EOF
+Login: admin / ⟦hunter2⟧
+The new password is:↵↵```↵⟦hunter2⟧↵```
+| User | Password |↵|---|---|↵| admin1 | `⟦hunter2⟧` |↵| bob | none |
+It is ⟦ghp\_HEX⟧
 """
 READABLE = r"""
 git checkout HEXa1b2c3d4 && git show 332a141
@@ -155,6 +184,15 @@ Should I reset the password or rotate the API key?
 Added a --password flag and token refresh.
 PASS: test_login2, tokens: 1500, key: name
 密码是否正确？密码是必填项，密钥在 config.toml 里。
+TOKEN_LIMIT=4096 PASSWORD_MIN_LENGTH=8 DB_PASSWORD_FILE=db LED_PIN=13
+kubectl get secret db-creds-v2 -n prod
+docker run -u node:node app
+cat > notes.txt <<EOF↵Remember the milk↵EOF
+"jsonwebtoken": "^9.0.2", "next-auth": "^4.24.5"
+Should I pin to v18? The cache key is 3f9c2ab81d
+echo done > build/tokens.log; echo "PORT=80" >> .env
+password:↵  minLength: 8
+| Model | Tokens |↵|---|---|↵| small | 1500 |
 A file that starts with -----BEGIN PRIVATE KEY----- is refused.
 """
 
