@@ -254,6 +254,16 @@ async def test_text_counts_past_what_is_long_gone_and_past_progress(desk, server
     assert await desk.answered() == [("a", "Postgres", False)]
 
 
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [("No.", "No"), ("no！", "No"), ("2.", "No"), ("2. no", "No"), ("No?", "No?")],
+)
+async def test_an_option_is_picked_as_a_phone_types_it(desk, server, text, answer):
+    await desk.show(question("a", "Yes", "No"))
+    server.phone.type(text)
+    assert await desk.answered() == [("a", answer, answer != "No")]
+
+
 async def test_what_answers_nothing_is_told_so_once_for_twelve_hours(desk, server):
     push = await desk.show(question("a", "Yes"))
     desk.phone.withdraw("a")

@@ -67,12 +67,18 @@ class Question:
         if self.message.is_approval:
             return None
         text = text.strip()
+        # A phone's keyboard ends with a full stop. With a question mark, it is no choice.
+        return self._named(text) or self._named(text.rstrip(".!。！ "))
+
+    def _named(self, text: str) -> str | None:
         numbers = {str(number): choice for number, choice in enumerate(self.choices, 1)}
         if self._numbered and fold(text) in numbers:
             return numbers[fold(text)].answer
         exact = [choice for choice in self.choices if choice.label == text]
         # A phone's keyboard starts with a capital.
         named = exact or [choice for choice in self.choices if fold(choice.label) == fold(text)]
+        if self._numbered and not named:  # as the push lists it
+            named = [c for n, c in numbers.items() if fold(f"{n}. {c.label}") == fold(text)]
         return named[0].answer if len(named) == 1 else None
 
     def shown(self) -> PushMessage:
