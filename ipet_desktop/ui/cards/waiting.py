@@ -1,7 +1,7 @@
 """The questions behind the top card, a row each. Only the rows in view are drawn."""
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QFrame,
     QListWidget,
@@ -149,7 +149,10 @@ class _RowPainter(QStyledItemDelegate):
             painter.setBrush(QColor(colors().accent_wash))
             painter.drawRoundedRect(option.rect.adjusted(0, 1, -4, -1), 8, 8)
         row = option.rect.adjusted(8, 0, -12, 0)
-        who = row.adjusted(0, 0, min(sender_width(item), row.width() * 11 // 20) - row.width(), 0)
+        text = item.text[:_PREVIEW_CHARS]
+        spare = row.width() - QFontMetrics(font(12)).horizontalAdvance(text) - 8
+        room = max(spare, row.width() * 11 // 20)
+        who = row.adjusted(0, 0, min(sender_width(item), room) - row.width(), 0)
         rest = row.adjusted(draw_sender(painter, who, item), 0, 0, 0)
-        draw_line(painter, rest, item.text[:_PREVIEW_CHARS], font(12), colors().text)
+        draw_line(painter, rest, text, font(12), colors().text)
         painter.restore()
