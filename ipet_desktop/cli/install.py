@@ -16,7 +16,7 @@ from ipet_desktop.core.text import printable
 from ipet_desktop.hosts.adapters import HOST_NAMES, host_named
 from ipet_desktop.hosts.host import Host
 from ipet_desktop.hosts.setup.draft import Draft
-from ipet_desktop.hosts.setup.last_steps import update_advice
+from ipet_desktop.hosts.setup.last_steps import step_left, update_advice
 from ipet_desktop.hosts.setup.locking import carry_out
 from ipet_desktop.hosts.setup.machine import fitted_plan, is_found, this_machine
 from ipet_desktop.hosts.setup.outcome import Outcome, place_of
@@ -66,6 +66,8 @@ def install(names: tuple[str, ...], dry_run: bool, yes: bool, snippet: bool, lis
         entry["version"] = plan.version
         entry["steps_left"] += update_advice(host, plan)
         entry["steps_left"] += plan.steps_left if entry["files"] else ()
+        if (step := step_left(host, plan)) not in ("", " ".join(plan.steps_left)):
+            entry["steps_left"].append(step)
     if printed_as_json({"items": entries}):
         return
     for entry in entries:

@@ -130,13 +130,39 @@ def test_a_command_around_the_hook_stays_and_gets_no_twin(home, move, host, comm
     assert tree(home) == before
 
 
-@pytest.mark.parametrize("command", ["grep ipet-hook log", "my-ipet-hook claude", "ipet-hook pi"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "grep ipet-hook log",
+        "my-ipet-hook claude",
+        "ipet-hook pi",
+        "echo 'ipet-hook claude ran' >> log",
+        "pgrep -f ipet-hook claude",
+    ],
+)
 def test_a_command_that_only_mentions_the_hook_does_not_stand_in_for_it(home, command):
     file, theirs = home / ".claude/settings.json", {"hooks": [{"command": command}]}
     put(file, ("hooks", "Stop"), [theirs])
     run("install", "claude")
     kept, _ours = Document(file).get(("hooks", "Stop"))
     assert kept == theirs
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "command", ["python3 ~/wrap.py", 'echo "$(ipet-hook claude)"', 'echo "$IN" | ipet-hook claude']
+)
+def test_a_wrapper_in_another_language_or_behind_echo_gets_no_second_hook(home, command):
+    write(home / "wrap.py", 'subprocess.run(["ipet-hook", "claude"])')
+    file, theirs = home / ".claude/settings.json", {"hooks": [{"command": command}]}
+    put(file, ("hooks", "Stop"), [theirs])
+    run("install", "claude")
+    assert Document(file).get(("hooks", "Stop")) == [theirs]
+
+
+def test_install_says_so_when_the_user_has_turned_all_hooks_off(home):
+    put(home / ".claude/settings.json", ("disableAllHooks",), True)
+    assert "Take disableAllHooks out" in run("install", "claude")
 
 
 def test_ours_gives_way_to_a_later_wrapper_and_doctor_names_a_narrow_one(home):

@@ -14,6 +14,12 @@ from ipet_desktop.hosts.setup.plan import Keys
 from ipet_desktop.hosts.setup.receipt import Edit
 
 _SCRIPT_BYTES = 64 * 1024
+_SCRIPTS = (".sh", ".bash", ".zsh", ".ps1", ".cmd", ".bat", ".py", ".js", ".mjs", ".cjs", ".ts")
+# These only mention their arguments, unless one holds a command substitution.
+_MENTION = re.compile(
+    r"""\b(?:echo|printf|logger|notify-send|say|p?grep|pkill|Write-Host) """
+    r"""(?:'[^'\n]*+'|"(?:(?!\$\()[^"`\n])*+"|[\w ./:-])*+"""
+)
 
 
 class Handler(NamedTuple):
@@ -83,9 +89,10 @@ def _runs_the_hook(handler: dict[str, Any], host: str) -> bool:
     arguments = handler.get("args") if isinstance(handler.get("args"), list) else None
     command = " ".join(map(str, [handler.get("command", ""), *(arguments or ())]))
     call = re.compile(
-        rf"""^[^#\n]*(?<![\w.-])ipet-hook(\.exe)?[\\'")]*\s+[\\'"]*({host}\b|\$[@1*])""", re.M
+        rf"""^[^#\n]*(?<![\w.-])ipet-hook(\.exe)?[\\'")]*[\s,\[]+[\\'"]*({host}\b|\$[@1*])""", re.M
     )
-    return any(call.search(text) for text in (command, *map(_script, _words(command))))
+    texts = (command, *map(_script, _words(command)))
+    return any(call.search(_MENTION.sub("", text)) for text in texts)
 
 
 def _words(command: str) -> list[str]:
@@ -99,7 +106,7 @@ def _script(word: str) -> str:
     with contextlib.suppress(OSError, ValueError, RuntimeError):
         path = Path(os.path.expandvars(word)).expanduser()
         # Not any file: a log that the command appends to may mention the hook too.
-        runs = path.is_absolute() and (os.access(path, os.X_OK) or path.suffix in (".sh", ".ps1"))
+        runs = path.is_absolute() and (os.access(path, os.X_OK) or path.suffix in _SCRIPTS)
         if runs and path.is_file() and path.stat().st_size < _SCRIPT_BYTES:
             return path.read_text("utf-8")
     return ""
