@@ -92,7 +92,7 @@ class Services:
         at_home = home_parts(self._database, config, clock)
         self._tasks = next(part for part in at_home if isinstance(part, Tasks))
         sender = TaskSender(lambda *call: self.registry.call(*call))
-        self._cues = Cues(paths, self._database, self.inbox, self.agents.sessions, stage, sender)
+        self._cues = Cues(paths, self._database, self.inbox, self.agents, stage, sender)
         live_parts = [
             self._cues,
             away,
@@ -130,6 +130,7 @@ class Services:
             await self._senses.start(self.inbox.refresh)
             self.inbox.restore()
             self._phone.resume(self.inbox.is_open)
+            running.enter_context(self.agents.running())
             watches = self.registry.part(Watches).runner
             taste = self.registry.part(Taste)
             audience = InboxAudience(self.inbox, watches.store, self._stage, taste)

@@ -93,9 +93,9 @@ def form_from_json(fields: dict[str, Any] | None) -> Form | None:
     """The reverse of `dataclasses.asdict`."""
     if fields is None or "questions" not in fields:
         return None if fields is None else Approval(**fields)
-    return Questionnaire(
-        tuple(
-            Question(**asked | {"choices": tuple(Choice(**choice) for choice in asked["choices"])})
-            for asked in fields["questions"]
-        )
-    )
+    return Questionnaire(tuple(map(question_from_json, fields["questions"])))
+
+
+def question_from_json(fields: dict[str, Any]) -> Question:
+    fields = fields | {"choices": tuple(Choice(**each) for each in fields["choices"])}
+    return Question(**fields)

@@ -25,6 +25,7 @@ from ipet_desktop.channels.protocols import Channels, PushOutcome
 from ipet_desktop.core.clock import Timer
 from ipet_desktop.core.errors import IpetError
 from ipet_desktop.core.i18n import _
+from ipet_desktop.core.text import one_line
 from ipet_desktop.core.validation import Model
 
 log = logging.getLogger(__name__)
@@ -77,6 +78,7 @@ class Inbox:
         self._waiters: dict[asyncio.Event, Callable[[], bool]] = {}
         self._listeners: list[Callable[[], object]] = []
         self._retention = Retention(store, self.database, self._config, self.clock)
+        self.before_answer: Callable[[Item], object] = lambda item: None
         self.on_clock_set: Callable[[float], object] = lambda secs: None
 
     @property
@@ -98,6 +100,9 @@ class Inbox:
 
     def is_open(self, item_id: str) -> bool:
         return item_id in self._state.open
+
+    def open_item(self, item_id: str) -> Item | None:
+        return entry.item if (entry := self._state.open.get(item_id)) else None
 
     def is_shown(self, item_id: str) -> bool:
         return self.is_open(item_id) and self._state.open[item_id].shown
@@ -211,6 +216,9 @@ class Inbox:
 
     def answer(self, item_id: str, answer: str, via: str) -> bool:
         """For the person's own surfaces only. No capability may lead here."""
+        if item := self.open_item(item_id):
+            with _on_its_own():
+                self.before_answer(item)
         entry = self._state.open.get(item_id)
         if not (
             entry and entry.item.answerable and self.settle(item_id, State.ANSWERED, answer, via)
@@ -221,12 +229,41 @@ class Inbox:
                 listener(entry.item, answer)
         return True
 
+    def answered_at_desk(self, item_id: str, answer: str) -> None:
+        if self.answer(item_id, answer, "desktop"):
+            return
+        if item := self.open_item(item_id):
+            if self.is_shown(item_id):  # the click has taken its card away
+                self._windows.send(stage.Show(item))
+            self._tell_too_late(_("This has to be answered in the agent's terminal."))
+        else:
+            self._tell_too_late(_("It had been answered elsewhere, or was no longer asked."))
+
+    def overrule(self, item_id: str) -> None:
+        """A denial from here came after the terminal's yes."""
+        if record := self.store.get(item_id):
+            self.store.withdraw_answer(item_id)
+            self.store.note_decision(item_id, self.clock.now(), Action.CHANGED, Reason.TOO_LATE)
+            ran = _("It had been allowed in the terminal, and has run: {what}")
+            self._tell_too_late(ran.format(what=one_line(record.item.text, 200)), record.via)
+
+    def _tell_too_late(self, why: str, via: str | None = None) -> None:
+        text = "\n".join([_("Your answer came too late."), why])
+        notice = Item(Kind.NOTICE, text, "iPet", emotion="worried")
+        self.post(notice)
+        if via == "phone":
+            self._outlets.carry_out(model.Push(notice), self._config.settings)
+
     def answered_by_phone(self, item_id: str, answer: str, typed: bool) -> bool:
         entry = self._state.open.get(item_id)
         if entry is None or not self.phone_can_answer(entry.item):
             return False
         if not wording.phone_may_give(entry.item, answer, typed, self._config.settings):
             return False
+        if answer == wording.HEARD and not typed:
+            self.stop_sound()
+            self.acknowledge(item_id)
+            return True
         return self.answer(
             item_id, wording.typed_answer(entry.item, answer) if typed else answer, "phone"
         )

@@ -31,7 +31,7 @@ class Kind(StrEnum):
     @property
     def needs_user(self) -> bool:
         """An agent is blocked until the person acts."""
-        return self in (Kind.QUESTION, Kind.CONFIRM, Kind.APPROVAL, Kind.CALL)
+        return self in (Kind.QUESTION, Kind.CONFIRM, Kind.APPROVAL, Kind.CALL, Kind.ASKING)
 
     @property
     def drifts_by(self) -> bool:
@@ -124,6 +124,8 @@ class Item:
     link: str = ""  # to the evidence for a hit
     speech: str = ""  # spoken in place of the text
     task: int | None = None  # which of its session's prompts it belongs to
+    is_turns_end: bool = False  # of which no two are duplicates
+    quiet: str = ""  # the name of a Reason: a message is only filed, and a need makes no sound
     machine: str = ""  # as in a Caller
     folder: str = ""
     place: str = ""  # the project, with as much more as tells it from a namesake
@@ -151,14 +153,14 @@ class Item:
 
     @property
     def outlives_the_app(self) -> bool:
-        """The call behind a confirmation or form dies with the app."""
+        """The call behind a confirmation or form dies with the app. A session's need does not."""
         if self.kind is Kind.NOTICE:  # a watch gives its own only once; others are reported anew
             return bool(self.session)
-        return self.kind is not Kind.CONFIRM and self.form is None
+        return self.kind is not Kind.CONFIRM and (self.form is None or self.in_session)
 
     @property
     def fingerprint(self) -> str:
         """Equal for the same words from the same caller in the same folder."""
         parts = [self.kind, self.caller, self.project, self.folder, self.text, self.options]
-        parts += [self.id] if self.form else []  # distinct requests of a host never merge
+        parts += [self.id if self.form or self.is_turns_end else str(self.task)]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]

@@ -57,6 +57,10 @@ class Reason(_Words):
         "The agent must not wait on iPet now, so its own terminal takes the answer."
     )
     NAMESAKE = N_("Another folder has the same name, so more of its path is shown.")
+    UPDATED = N_("Its agent has told more about it.")
+    TOO_LATE = N_("The terminal had answered first, so the answer from here did nothing.")
+    SAME_ROUND = N_("A timer's round said nothing new.")
+    OLD_NEWS = N_("It happened more than a day ago.")
     AWAY = N_("Away mode is on.")
     PREFERENCE = N_("The calling preference rules a call out. It is in the inbox.")
     NO_PROGRESS = N_("No progress reports were asked for.")

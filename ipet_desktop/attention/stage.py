@@ -43,6 +43,9 @@ class SessionView:
     since: float
     can_reply: bool
     role: str = ""  # the name of the active one
+    place: str = ""  # as in an Item
+    muted: bool = False
+    sources: tuple[str, ...] = ()  # the host's records that correct its hooks
 
 
 @dataclass(frozen=True, slots=True)

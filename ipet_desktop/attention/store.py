@@ -83,6 +83,11 @@ class InboxStore:
             self._mask("id = ?", item_id)
         return won
 
+    def withdraw_answer(self, item_id: str) -> None:
+        self._real_answers.pop(item_id, None)
+        withdrawing = "UPDATE inbox SET state = 'cancelled', answer = NULL, via = NULL WHERE id = ?"
+        self._write(withdrawing, item_id)
+
     def mark_collected(self, item_id: str) -> None:
         if self._write("UPDATE inbox SET collected = 1 WHERE id = ? AND NOT collected", item_id):
             self._mask("id = ?", item_id)

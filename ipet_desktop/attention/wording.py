@@ -21,6 +21,7 @@ from ipet_desktop.core.secrets import HIDDEN, mask, mask_change
 from ipet_desktop.core.settings import Settings
 from ipet_desktop.core.text import one_line, printable
 
+HEARD = "\0heard"  # from the phone, in place of an answer: stop calling
 _COMPLETION_BEEPS = 2
 _PLACEHOLDER = re.compile(r"\{(shout_?phrase|message)\}", re.IGNORECASE)
 
@@ -73,9 +74,9 @@ def announcement(item: Item, settings: Settings) -> Announcement:
 def push_message(item: Item, ordinal: int, settings: Settings) -> PushMessage:
     heading = settings.away.phrase if item.kind.needs_user else item.kind.label
     urgency: Urgency = "progress" if item.kind is Kind.PROGRESS else "info"
-    if item.kind.needs_user or item.kind in (Kind.SAY, Kind.HIT, Kind.FAILED, Kind.ASKING):
+    if item.kind.needs_user or item.kind in (Kind.SAY, Kind.HIT, Kind.FAILED):
         urgency = "urgent" if item.urgent else "normal"
-    asks = item.kind.needs_user or item.kind is Kind.ASKING
+    asks = item.kind.needs_user
     if settings.phone.titles_only:
         title = _joined([*_reminder(ordinal), heading, item.sender])
         return PushMessage(item.id, title, item.kind.label, urgency, item.category, asks=asks)
@@ -83,6 +84,8 @@ def push_message(item: Item, ordinal: int, settings: Settings) -> PushMessage:
     body, choices, takes_text = _for_the_phone(item)
     if not (item.answerable and item.kind.needs_user):
         choices, takes_text = (), False
+    if item.kind is Kind.ASKING:
+        choices = (*choices, PushChoice(_("Got it"), HEARD))
     is_approval = item.kind in (Kind.APPROVAL, Kind.CONFIRM)
     summary = _summary(item, item.form) if isinstance(item.form, Approval) else ""
     return PushMessage(

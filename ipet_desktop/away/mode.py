@@ -51,7 +51,7 @@ class Away:
         self._errands = Errands()
         self.broadcasting = False
         agents.overseers.append(self)
-        agents.sessions.on_end = self.session_ended
+        agents.sessions.end_listeners.append(lambda session: self.session_ended(session.key))
 
     @property
     def absences(self) -> Absences:

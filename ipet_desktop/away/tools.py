@@ -16,6 +16,7 @@ from ipet_desktop.core.i18n import N_, _
 from ipet_desktop.core.registry import Access, Caller, NoArguments, Runs, capability
 from ipet_desktop.core.validation import AnyCase, Model, Text
 from ipet_desktop.core.vocabulary import Level, Preference, ProgressMode
+from ipet_desktop.hosts.advance import Shouted
 from ipet_desktop.hosts.agents import Agents
 from ipet_desktop.hosts.host import Can
 
@@ -100,7 +101,7 @@ async def shout_for_user(
         )
     )
     if session:
-        session.shouted = True
+        agents.sessions.signal(session.key, Shouted())
     return posted
 
 

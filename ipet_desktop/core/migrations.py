@@ -211,6 +211,7 @@ MIGRATIONS = [
     );
     """,
     """
+    CREATE TABLE sessions (key TEXT PRIMARY KEY, value TEXT NOT NULL);  -- the live ones, as JSON
     ALTER TABLE watches ADD COLUMN share TEXT NOT NULL DEFAULT '';  -- empty for the user's own
     ALTER TABLE watches ADD COLUMN made_by TEXT NOT NULL DEFAULT '';  -- until the user keeps it
     ALTER TABLE cues ADD COLUMN machine TEXT NOT NULL DEFAULT '';

@@ -22,7 +22,7 @@ from ipet_desktop.cues.proposal_store import Proposal, ProposalStore
 from ipet_desktop.cues.rules import Problem, Rule, describe, parse_rule
 from ipet_desktop.cues.runner import Event, Folder, Runner
 from ipet_desktop.cues.state import BLANK, StateFile
-from ipet_desktop.hosts.sessions import Sessions
+from ipet_desktop.hosts.agents import Agents
 from ipet_desktop.tasks.sending import TaskSender
 
 Row = dict[str, Any]
@@ -37,16 +37,16 @@ class Engine:
         paths: Paths,
         store: ProposalStore,
         inbox: Inbox,
-        sessions: Sessions,
+        agents: Agents,
         taste: Taste,
         stage: Stage,
         tasks: TaskSender,
     ) -> None:
         self._stage, self._tasks = stage, tasks
         folder = Folder.of_ipet(paths)
-        self._store, self._inbox, self._sessions = store, inbox, sessions
+        self._store, self._inbox, self._sessions = store, inbox, agents.sessions
         self._state = StateFile(folder.state)
-        self._outlets = AppOutlets(inbox, sessions, taste, store, tasks)
+        self._outlets = AppOutlets(inbox, agents, taste, store, tasks)
         self.runner = Runner(folder, inbox.clock, self._outlets, self._fired, store.active_rules)
         self.events: deque[Event] = deque(maxlen=_EVENTS_KEPT)  # the newest first
         self._approvals = Approvals(store, inbox, self._changed)

@@ -13,7 +13,7 @@ from ipet_desktop.cues.kinds import Say, WakeAgent
 from ipet_desktop.cues.proposal_store import ProposalStore
 from ipet_desktop.cues.rules import Rule
 from ipet_desktop.hosts import waking
-from ipet_desktop.hosts.sessions import Sessions
+from ipet_desktop.hosts.agents import Agents
 from ipet_desktop.tasks.capabilities import TaskView
 from ipet_desktop.tasks.sending import TaskSender, streak
 
@@ -25,12 +25,13 @@ class AppOutlets:
     def __init__(
         self,
         inbox: Inbox,
-        sessions: Sessions,
+        agents: Agents,
         taste: Taste,
         proposals: ProposalStore,
         tasks: TaskSender,
     ) -> None:
-        self._inbox, self._sessions, self._tasks = inbox, sessions, tasks
+        self._inbox, self._sessions, self._tasks = inbox, agents.sessions, tasks
+        self._messages = agents.messages
         self._taste, self._proposals = taste, proposals
         self._held_back: dict[str, float] = {}  # when, by sender
         self._starting = asyncio.Lock()
@@ -57,7 +58,7 @@ class AppOutlets:
         elif not waking.takes_messages(session):
             obstacle = waking.cannot_be_woken(session)
         else:
-            delivery = await waking.wake(session, rule.name, action.message)
+            delivery = await self._messages.wake(session, rule.name, action.message)
             return {"session": session.key, "delivery": delivery}
         if not (action.task and (action.worker or await self._tasks.has_workers())):
             raise obstacle

@@ -11,7 +11,7 @@ from ipet_desktop.attention.taste import Taste
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.core.saves import is_cut_toml
 from ipet_desktop.cues.proposal_store import ProposalStore
-from ipet_desktop.hosts.sessions import Sessions
+from ipet_desktop.hosts.agents import Agents
 from ipet_desktop.system.file_watch import watching_saves
 from ipet_desktop.tasks.sending import TaskSender
 
@@ -25,13 +25,13 @@ class Cues:
         paths: Paths,
         database: sqlite3.Connection,
         inbox: Inbox,
-        sessions: Sessions,
+        agents: Agents,
         stage: Stage,
         tasks: TaskSender,
     ) -> None:
         self.proposals = ProposalStore(database, inbox.clock)
         self._paths, self._clock = paths, inbox.clock
-        self._parts = inbox, sessions, Taste(database, inbox.clock), stage, tasks
+        self._parts = inbox, agents, Taste(database, inbox.clock), stage, tasks
         self._engine: Engine | None = None
 
     @property

@@ -26,14 +26,16 @@ _LONGEST_INPUT = 64 * 1024 * 1024
 _CUT_STRING_CHARS = 250_000
 _LONGEST_SOCKET_PATH = 100
 # Only what names the terminal, role and task: the rest of the environment holds secrets.
-_FORWARDED = (
+FORWARDED = (
     *("TMUX", "TMUX_PANE", "WINDOWID", "TERM_PROGRAM", "ITERM_SESSION_ID"),
     *("KITTY_WINDOW_ID", "WEZTERM_PANE", "__CFBundleIdentifier", "IPET_ROLE", "IPET_ROLE_LAUNCH"),
-    "IPET_TASK_DEPTH",
+    *("IPET_TASK_DEPTH", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ATTENDED"),
 )
+SENT_AT = "IPET_SENT_AT"  # among those, where an older app lets it pass
 _HEARTBEAT = '{"jsonrpc": "2.0", "method": "alive"}'
 _OUTPUT = '{"jsonrpc": "2.0", "id": 1, "result": {"output": "'
 
+_STARTED = time.time()
 _heard_at = time.monotonic()
 
 
@@ -65,8 +67,9 @@ def _give_up_on_silence() -> None:
 
 def _forward(host: str) -> None:
     payload = _payload()
-    found = (name for name in _FORWARDED if name in os.environ)
-    environ = ", ".join(f'"{name}": {quoted(os.environ[name][:400])}' for name in found)
+    found = (name for name in FORWARDED if name in os.environ)
+    pairs = [f'"{name}": {quoted(os.environ[name][:400])}' for name in found]
+    environ = ", ".join([f'"{SENT_AT}": "{_STARTED}"', *pairs])
     try:
         send, receive = _connect(address())
     except OSError:

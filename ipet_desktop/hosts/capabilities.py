@@ -1,5 +1,6 @@
 """The way in for hooks and plugins, and the user's commands about sessions."""
 
+import contextlib
 import json
 from datetime import datetime
 from typing import Any
@@ -14,10 +15,11 @@ from ipet_desktop.core.i18n import N_, _
 from ipet_desktop.core.registry import Access, Caller, Impact, NoArguments, capability
 from ipet_desktop.core.text import one_line, well_formed
 from ipet_desktop.core.validation import Model, Name
+from ipet_desktop.hook import SENT_AT
 from ipet_desktop.hosts.adapters import HOST_NAMES, host_named
 from ipet_desktop.hosts.agents import Agents
 from ipet_desktop.hosts.session import Remote
-from ipet_desktop.hosts.sessions import not_running
+from ipet_desktop.hosts.sessions import Origin, not_running
 
 _MACHINE_CHARS = 40
 
@@ -45,7 +47,14 @@ async def hook(args: HookArguments, caller: Caller, agents: Agents) -> HookResul
     remote = None
     if args.origin and caller.access is Access.GUEST:
         remote = Remote(one_line(args.machine, _MACHINE_CHARS), args.origin, args.in_task)
-    output = await agents.hear(host_named(args.host.lower()), payload, caller, args.environ, remote)
+    environ, at = dict(args.environ), None
+    with contextlib.suppress(KeyError, ValueError):
+        at = float(environ.pop(SENT_AT))
+    is_guest = caller.access is Access.GUEST
+    origin = Origin(caller.pid, environ, is_guest, remote)
+    # Another machine's clock says nothing here.
+    at = at if at is not None and at > 0 and not is_guest else None
+    output = await agents.hear(host_named(args.host.lower()), payload, origin, at)
     return HookResult(output="" if output is None else json.dumps(output))
 
 
@@ -84,6 +93,7 @@ class LiveSession(Model):
     since: datetime | None
     can_reply: bool
     role: str | None
+    sources: list[str] = Field(description="The host's own records that correct its hooks.")
 
 
 class LiveSessions(Model):
@@ -104,6 +114,7 @@ async def sessions(args: NoArguments, agents: Agents) -> LiveSessions:
                 since=moment(view.since),
                 can_reply=view.can_reply,
                 role=view.role or None,
+                sources=list(view.sources),
             )
             for view in agents.sessions.views()
         ]
@@ -124,6 +135,9 @@ class Jumped(Model):
 async def jump(args: JumpArguments, agents: Agents, store: InboxStore) -> Jumped:
     record = store.get(args.id) if args.id else None
     wanted = record.item.session or "-" if record else args.id or ""
+    if record and (session := agents.sessions.get(wanted)):
+        await agents.jump(wanted, record.item.id)
+        return Jumped(session=session.owner)
     views = [view for view in agents.sessions.views() if view.key.startswith(wanted)]
     if not views and not args.id:
         raise IpetError(

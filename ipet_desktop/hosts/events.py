@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from ipet_desktop.attention.forms import Approval, Decision, Questionnaire, Replies
 
@@ -17,6 +18,7 @@ class Started:
 class Prompted:
     text: str
     typed: bool  # by the person, and not made by the host, a sub-agent or iPet
+    by_timer: bool | None = None  # None: it is, if the last turn's end listed this text
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,9 @@ class Titled:
 class Working:
     """Any sign of a turn under way."""
 
+    key: str = ""  # of the tool call that is about to run, as a request would have it
+    call: str = ""  # the host's own id for that call
+
 
 @dataclass(frozen=True, slots=True)
 class AsksApproval:
@@ -35,6 +40,8 @@ class AsksApproval:
     form: Approval
     respond: Callable[[Decision], Output] | None  # None: only the terminal can answer
     delays_dialog: bool = False  # the host shows its own dialog only once the hook has returned
+    call: str = ""
+    is_patient: bool = False  # no hook is held, so waiting for an answer costs the host nothing
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +50,15 @@ class AsksQuestions:
     form: Questionnaire
     respond: Callable[[Replies], Output] | None
     delays_dialog: bool = False
+    call: str = ""
+    is_patient: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ShowsDialog:
+    """Some dialog is open. It counts only while no request is known."""
+
+    form: Questionnaire
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +71,14 @@ class LeftQuestions:
 @dataclass(frozen=True, slots=True)
 class Resolved:
     """A request was settled in the terminal, or its tool has run. An unknown key does no harm."""
+
+    key: str
+    ran: bool = False  # so a denial from the pet came too late
+
+
+@dataclass(frozen=True, slots=True)
+class HookStopped:
+    """The host has stopped a request's hook, as it does when the person refuses or interrupts."""
 
     key: str
 
@@ -76,6 +100,8 @@ class TurnEnded:
     text: str  # its last message
     subagents: frozenset[str] | None = None  # those still running, where the host lists them
     jobs: tuple[str, ...] = ()  # the commands or names of background jobs still running
+    timers: tuple[str, ...] | None = None  # the prompts that the host will send by itself
+    plan: str = ""  # one that it proposes, and that awaits a go-ahead in the terminal
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,9 +135,28 @@ class ToolCall:
 
 
 Request = AsksApproval | AsksQuestions
+
+
+@dataclass(frozen=True, slots=True)
+class Recorded:
+    """All that the host's own records say now. Each replaces the last. Times are the host's."""
+
+    sources: tuple[str, ...] = ()  # their names, for `ipet doctor`
+    status: Literal["working", "waiting", "idle"] | None = None
+    since: float = 0
+    request: Request | None = None  # what it waits on, as far as can be told
+    settled: frozenset[str] = frozenset()  # the ids of calls that have begun, or were refused
+    began: float = 0  # the latest turn
+    by_timer: bool = False
+    outcome: TurnEnded | TurnFailed | None = None  # of that turn, once it is really over
+    ended: float = 0
+    is_at_rest: bool = False  # nothing runs, in the background either
+
+
 Happening = (
-    Started | Prompted | Titled | Working | Request | Resolved | SubagentStarted | SubagentEnded
-    | TurnEnded | TurnFailed | Idle | Listening | LeftQuestions | Ended
+    Started | Prompted | Titled | Working | Request | ShowsDialog | Resolved | HookStopped
+    | SubagentStarted | SubagentEnded | TurnEnded | TurnFailed | Idle | Listening | LeftQuestions
+    | Recorded | Ended
 )  # fmt: skip
 
 
@@ -127,3 +172,5 @@ class Report:
     add_context: Callable[[str], Output] | None = None
     mid_turn: bool = False  # then the text stays in the conversation, and is sent only on a change
     call: ToolCall | None = None
+    transcript: str = ""  # the file in which the host records the session
+    headless: bool | None = None  # nobody watches it run; None leaves that to `Host.is_headless`

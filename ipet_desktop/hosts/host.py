@@ -1,13 +1,17 @@
 """What iPet knows of one agent host. Each file in adapters/ declares one as HOST."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ipet_desktop.hosts.events import Report
 from ipet_desktop.hosts.room import Room
 from ipet_desktop.hosts.setup.plan import Machine, Plan
+
+if TYPE_CHECKING:
+    from ipet_desktop.hosts.agents import Agents
+    from ipet_desktop.hosts.records import Watcher
 
 Payload = dict[str, Any]
 
@@ -61,3 +65,9 @@ class Host:
     daemon_argument: str = ""
     room: Room | None = None  # for what a hook adds to a turn
     unhooked_tools: tuple[str, ...] = ()  # run at the model's provider, where no hook sees them
+    # By its hooks' variables and its command line: whether nobody watches it run.
+    is_headless: Callable[[Mapping[str, str], list[str]], bool] = lambda environ, command: False
+    # The id of the session that started it, where that is not among its process's ancestors.
+    parent_of: Callable[[Mapping[str, str], list[str]], str] = lambda environ, command: ""
+    folder: tuple[str, str] = ("", "")  # the variable that moves its folder, and the usual one
+    watcher: "Callable[[Agents], Watcher] | None" = None  # of what the host records about itself

@@ -1,8 +1,133 @@
-"""Reading the files in which hosts record their own state. They are hints, and may be anything."""
+"""Following what hosts record about themselves. A record is a hint, and may be anything."""
 
+import contextlib
+import json
+import logging
+from collections.abc import Callable, Iterator
+from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
 
-_TAIL_BYTES = 256 * 1024
+from ipet_desktop.hosts.adapters import HOST_NAMES, host_named
+from ipet_desktop.hosts.events import Report
+from ipet_desktop.hosts.session import Session
+from ipet_desktop.system.file_watch import follow
+
+if TYPE_CHECKING:
+    from ipet_desktop.hosts.agents import Agents
+
+log = logging.getLogger(__name__)
+
+Row = dict[str, Any]
+MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
+_TAIL_BYTES = 512 * 1024
+_LONGEST_READ_BYTES = 4 * 1024 * 1024
+
+
+class Watcher(Protocol):
+    """One host's. It tells `agents.sessions` what it reads, as `Recorded`."""
+
+    def start(self) -> None:
+        """Find the sessions that no hook has told of."""
+
+    def follow(self, session: Session) -> None:
+        """After every change to a session on this machine, so it must be cheap."""
+
+    def look(self, session: Session) -> None:
+        """Read its records now."""
+
+    def refine(self, session: Session, report: Report) -> Report:
+        """A hook's report, with what only the records know."""
+
+    def forget(self, session: Session) -> None: ...
+    def close(self) -> None: ...
+
+
+class Watchers:
+    """The hosts' watchers. Whatever goes wrong in one leaves the hooks working."""
+
+    def __init__(self, agents: "Agents") -> None:
+        self._agents = agents
+        self._by_host: dict[str, Watcher] = {}
+        agents.sessions.start_listeners.append(self._follow)
+        agents.sessions.change_listeners.append(self._follow)
+        agents.sessions.end_listeners.append(self._forget)
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        for host in map(host_named, HOST_NAMES):
+            if host.watcher:
+                self._by_host[host.name] = host.watcher(self._agents)
+        try:
+            for session in self._agents.sessions:
+                self._follow(session)
+            for watcher in self._by_host.values():
+                with _as_a_hint():
+                    watcher.start()
+            yield
+        finally:
+            while self._by_host:
+                self._by_host.popitem()[1].close()
+
+    def look(self, session: Session) -> None:
+        for watcher in self._of(session):
+            with _as_a_hint():
+                watcher.look(session)
+
+    def refine(self, session: Session, report: Report) -> Report:
+        for watcher in self._of(session):
+            with _as_a_hint():
+                return watcher.refine(session, report)
+        return report
+
+    def _follow(self, session: Session) -> None:
+        for watcher in self._of(session):
+            with _as_a_hint():
+                watcher.follow(self._agents.sessions.get(session.key) or session)
+
+    def _forget(self, session: Session) -> None:
+        for watcher in self._of(session):
+            with _as_a_hint():
+                watcher.forget(session)
+
+    def _of(self, session: Session) -> list[Watcher]:
+        watcher = None if session.guest else self._by_host.get(session.host.name)
+        return [watcher] if watcher else []
+
+
+class Log:
+    """A file of JSON lines that a host appends to. Only its tail is read, and each line once."""
+
+    def __init__(
+        self, file: Path, take: Callable[[Row], object], on_change: Callable[[], object]
+    ) -> None:
+        self.file, self._take = file, take
+        self._offset: int | None = None
+        self._watch = follow(file, on_change)
+
+    def read(self) -> None:
+        """Hands over the rows that are new."""
+        for line in self._new_lines():
+            with contextlib.suppress(*MISSHAPEN):  # half a line, or a row of another shape
+                self._take(json.loads(line))
+
+    def close(self) -> None:
+        self._watch.cancel()
+
+    def _new_lines(self) -> list[bytes]:
+        try:
+            if not self.file.is_file():  # opening a pipe would wait
+                return []
+            with self.file.open("rb") as stream:
+                size = stream.seek(0, 2)
+                if self._offset is None or not 0 <= size - self._offset <= _LONGEST_READ_BYTES:
+                    self._offset = max(0, size - _TAIL_BYTES)
+                stream.seek(self._offset)
+                whole, newline, _rest = stream.read(size - self._offset).rpartition(b"\n")
+        except (OSError, ValueError):
+            return []
+        self._offset += len(whole) + len(newline)
+        return whole.split(b"\n") if whole else []
 
 
 def tail(file: Path) -> bytes:
@@ -15,3 +140,16 @@ def tail(file: Path) -> bytes:
             return stream.read(_TAIL_BYTES)
     except (OSError, ValueError):
         return b""
+
+
+def time_of(row: Row) -> float:
+    return datetime.fromisoformat(row["timestamp"]).timestamp()
+
+
+@contextlib.contextmanager
+def _as_a_hint() -> Iterator[None]:
+    try:
+        yield
+    except (*MISSHAPEN, OSError) as fault:
+        # Only the kind of fault: a record holds secrets and source code.
+        log.info("Ignored a host's record (%s)", type(fault).__name__)

@@ -1,24 +1,51 @@
-"""One live agent session. Sessions are kept in memory only."""
+"""One live agent session, as a value. Only `advance` changes what it does and needs."""
 
-import asyncio
 import contextlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ipet_desktop.attention.forms import Question
+from ipet_desktop.attention.forms import Form, Question
 from ipet_desktop.attention.items import Item, Kind
-from ipet_desktop.attention.stage import SessionState, SessionView
-from ipet_desktop.core.clock import Timer
-from ipet_desktop.hosts.events import TurnEnded
+from ipet_desktop.attention.stage import SessionState
+from ipet_desktop.hosts.events import Recorded
 from ipet_desktop.hosts.host import Host
 from ipet_desktop.system.processes import Process
 
+TURN = "turn"  # the key of a need that a turn has ended on
+
 
 @dataclass(frozen=True, slots=True)
-class OpenRequest:
+class Need:
+    """What it waits for from the person. Its inbox item has the same id."""
+
+    id: str
     key: str
-    subagent: str
+    at: float
+    form: Form | None = None  # None: a question in its last message
+    text: str = ""  # that question
+    subagent: str = ""
+    call: str = ""  # the host's id for the tool call
+    held: bool = False  # something waits to carry an answer from the pet to the host
+    hidden: bool = False  # and the host's own dialog waits for that
+    guessed: bool = False  # no hook has told of it
+    dismissed: bool = False  # the person has closed its item, and the agent still waits
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """How the last turn ended. It is told once it has proved to be the end."""
+
+    id: str
+    kind: Kind
+    text: str
+    at: float
+    digest: int  # of the whole message
+    jobs: tuple[str, ...] = ()
+    plan: str = ""
+    told: bool = False
+    is_repeat: bool = False  # a timer's round with no news
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +62,7 @@ def remote_label(session_id: str, origin: str) -> str:
     return f"{session_id[:64]}@{origin}"
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, slots=True)
 class Session:
     host: Host
     id: str
@@ -44,33 +71,65 @@ class Session:
     remote: Remote | None = None
     process: Process | None = None  # the session is dead when this is
     ancestors: tuple[int, ...] = ()
-    terminal_environ: dict[str, str] = field(default_factory=dict)
+    terminal_environ: Mapping[str, str] = field(default_factory=dict)
+    transcript: str = ""
+    headless: bool = False
+    parent: str = ""  # the key of the session that runs it, into which it is folded
     window: str = ""  # what was in front when the person last typed to it
     title: str = ""
     branch: str = ""
     role: str = ""  # the name of the active one
-    state: SessionState = SessionState.IDLE
-    since: float = 0
+    muted: bool = False
+
+    needs: tuple[Need, ...] = ()
+    working: bool = False
+    ending: Ending | None = None
+    over: bool = False
+    record: Recorded = field(default_factory=Recorded)
+    is_listening: bool = False  # its plugin waits for a reply
+
+    since: float = 0  # it has been in this state
     last_heard: float = 0
-    vouched_at: float = 0  # when a remote one's machine last said that it lives
-    requests: dict[str, OpenRequest] = field(default_factory=dict)  # by item id
-    subagents: set[str] = field(default_factory=set)
-    known_jobs: set[str] = field(default_factory=set)  # long-lived, and not waited for again
-    untold: TurnEnded | None = None  # a turn's end that waits out the grace or the guard
-    telling: Timer | None = None
-    told: str = ""  # the item that told of the last turn's end
+    began_at: float = 0  # the latest turn
+    rested_at: float = 0  # when a turn was last over
+    cleared_at: float = 0  # when a need last went
+    serial: int = 0  # of its items
+
+    calls: tuple[tuple[str, str], ...] = ()  # the keys and ids of its latest tool calls
+    denied: tuple[str, str] = ("", "")  # the key and the item of the latest denial from the pet
+    overruled: str = ""  # the item of a denial that came after the terminal's yes
+    subagents: frozenset[str] = frozenset()
+    children: frozenset[str] = frozenset()  # sessions folded into it, while they work
+    known_jobs: frozenset[str] = frozenset()  # long-lived, and not waited for again
     left_questions: tuple[Question, ...] = ()  # since the last prompt
-    sent: str = ""  # a reply from the pet, which the host will report as if it had been typed
-    wakings: list[str] = field(default_factory=list)  # cues' messages, until it next listens
+    announced: str = ""  # the item that told of a turn's end, while that is still news
+    timers: frozenset[int] = frozenset()  # the digests of the prompts that its timers send
+    by_timer: bool = False  # this turn
+    last_round: str = ""  # what the last such turn said
+    sent: int = 0  # the digest of a reply from the pet, which the host reports as typed
+    typed: int = 0  # the prompts that the person has typed
     tasks: int = 0  # the prompts that the person or a cue has given it
-    shouted: bool = False  # in this turn, whose end then needs no alert of its own
-    listener: asyncio.Future[str] | None = None
+    shouted: bool = False  # in this turn, whose finish then needs no alert of its own
+
+    @property
+    def state(self) -> SessionState:
+        if self.needs:
+            return SessionState.WAITING
+        if self.ending and self.ending.told:
+            failed = self.ending.kind is Kind.FAILED
+            return SessionState.FAILED if failed else SessionState.FINISHED
+        return SessionState.WORKING if self.working or self.ending else SessionState.IDLE
 
     @property
     def key(self) -> str:
         if self.remote:
             return f"{self.host.name}:{self.id}@{self.remote.machine}/{self.remote.origin}"
         return f"{self.host.name}:{self.id}{'@guest' if self.guest else ''}"
+
+    @property
+    def owner(self) -> str:
+        """The session under which it is listed."""
+        return self.parent or self.key
 
     @property
     def label(self) -> str:
@@ -94,24 +153,14 @@ class Session:
         return self.remote.in_task if self.remote else "IPET_TASK_DEPTH" in self.terminal_environ
 
     @property
-    def is_listening(self) -> bool:
-        return self.listener is not None and not self.listener.done()
-
-    @property
     def can_reply(self) -> bool:
-        return self.is_listening or bool(self.host.send and self.process and not self.guest)
+        has_route = bool(self.host.send and self.process and not (self.guest or self.headless))
+        return not self.over and (self.is_listening or has_route)
 
     def item(self, kind: Kind, text: str, **fields: Any) -> Item:
-        sender = self.host.title, self.project, self.key
-        fields |= {"machine": self.machine, "folder": self.cwd}
-        return Item(kind, text, *sender, title=self.title, in_session=True, **fields)
-
-    def view(self, waiting: bool) -> SessionView:
-        state = SessionState.WAITING if waiting else self.state
-        can_reply = self.can_reply and self.state is not SessionState.WORKING
-        names = self.host.title, self.project, self.branch, self.title
-        facts = state, self.since, can_reply, self.role
-        return SessionView(self.key, self.host.name, *names, *facts)
+        sender = self.host.title, self.project, self.owner
+        fields = {"machine": self.machine, "folder": self.cwd, "in_session": True, **fields}
+        return Item(kind, text, *sender, title=self.title, **fields)
 
 
 def git_branch(folder: str) -> str:

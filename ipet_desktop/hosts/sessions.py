@@ -1,37 +1,58 @@
-"""The live sessions: who they are, whether they still live, and what the windows show of them."""
+"""The live sessions: finds out who each is, advances and stores it, and notices its death."""
 
+import contextlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 from ipet_desktop.attention.inbox import Inbox
 from ipet_desktop.attention.items import Kind, State
 from ipet_desktop.attention.places import Place
 from ipet_desktop.attention.stage import SessionsChanged, SessionState, SessionView, Stage
 from ipet_desktop.core.clock import Timer
+from ipet_desktop.core.config import Config
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.registry import Access, Caller
-from ipet_desktop.hosts.events import Report
+from ipet_desktop.core.storage import if_the_disk_allows
+from ipet_desktop.hosts import events
+from ipet_desktop.hosts.advance import Children, Dismissed, Own, Rules, Signal, advance, next_wake
 from ipet_desktop.hosts.host import Host
 from ipet_desktop.hosts.session import Remote, Session, git_branch
-from ipet_desktop.system.processes import Process, ancestry, command_line, is_alive, is_launcher
+from ipet_desktop.hosts.session_items import SessionItems
+from ipet_desktop.hosts.session_store import SessionStore
+from ipet_desktop.system.processes import ancestry, command_line, is_alive, is_launcher
 
 MOST_SESSIONS = 200
-SILENT_WORK_SECS = 20 * 60  # some hosts send nothing when they are interrupted or fail
 UNVOUCHED_LIFE_SECS = 10 * 60  # of a remote one, whose machine vouches for it every minute
 _UNHEARD_LIFE_SECS = 24 * 3600
-_SWEEP_EVERY_SECS = 3
+_SWEEP_EVERY_SECS = 1.0
+
+
+class Origin(NamedTuple):
+    """Where a report came from."""
+
+    pid: int | None = None  # of its hook, or of the host itself
+    environ: Mapping[str, str] = {}
+    guest: bool = False
+    remote: Remote | None = None
 
 
 class Sessions:
-    def __init__(self, inbox: Inbox, stage: Stage) -> None:
-        self._inbox, self._stage, self._clock = inbox, stage, inbox.clock
+    def __init__(self, inbox: Inbox, stage: Stage, config: Config) -> None:
+        self._inbox, self._stage, self._config, self._clock = inbox, stage, config, inbox.clock
+        self._store = SessionStore(inbox.database)
         self._live: dict[str, Session] = {}
+        self._items = SessionItems(inbox, self._live.get)
+        self._wakes: dict[str, tuple[float, Timer]] = {}
+        self._vouched_at: dict[str, float] = {}  # when a remote one's machine said that it lives
         self._shown: tuple[SessionView, ...] = ()
         self._sweep: Timer | None = None
-        self.on_start: Callable[[Session], object] = lambda session: None  # also in a new process
-        self.on_end: Callable[[str], object] = lambda key: None
-        inbox.on_change(self.publish)
+        # Each is told of a session that is new, restored, or in a new process.
+        self.start_listeners: list[Callable[[Session], object]] = []
+        self.change_listeners: list[Callable[[Session], object]] = []
+        self.end_listeners: list[Callable[[Session], object]] = []
+        inbox.on_change(self._follow_inbox)
 
     def __iter__(self) -> Iterator[Session]:
         return iter(list(self._live.values()))
@@ -39,67 +60,110 @@ class Sessions:
     def get(self, key: str) -> Session | None:
         return self._live.get(key)
 
-    def heard_from(
-        self,
-        host: Host,
-        report: Report,
-        caller: Caller,
-        environ: Mapping[str, str],
-        remote: Remote | None = None,
-    ) -> Session:
-        """Any event starts a session, since the app may have started after the agent."""
-        now, guest = self._clock.now(), caller.access is Access.GUEST
-        session = Session(host, report.session_id, report.cwd, guest, remote, since=now)
-        if known := self._live.get(session.key):
-            session = known
-        else:
-            if len(self._live) >= MOST_SESSIONS:
-                self.end(min(self, key=lambda other: other.last_heard))
-            self._live[session.key] = session
-            session.branch = "" if guest else git_branch(report.cwd)
-            self._inbox.meet(Place(session.project, session.machine, session.cwd))
-        session.last_heard, session.vouched_at, before = now, now, session.process
+    def needing(self, item_id: str) -> Session | None:
+        """The session that waits on an item: the child, where the item names its parent."""
+        return next((s for s in self if any(need.id == item_id for need in s.needs)), None)
+
+    def restore(self) -> None:
+        """Take up the stored sessions. Nothing is told until `resume`, once they are corrected."""
+        with if_the_disk_allows():
+            self._live.update((s.key, self._items.recalled(s)) for s in self._store.all())
+        for session in self:
+            self._vouched_at[session.key] = self._clock.now()
+            self._introduce(session)
+
+    def resume(self) -> None:
+        for session in self:
+            self._items.show_needs(self._live.get(session.key, session))
+        needed = {need.id for session in self for need in session.needs}
+        for item in self._inbox.blockers:
+            is_a_need = item.in_session and (item.form or item.kind is Kind.ASKING)
+            if is_a_need and item.id not in needed:
+                self._inbox.settle(item.id, State.CANCELLED)
+        self._follow_inbox()
+        self._sweep_up()
+        for session in self:
+            self.signal(session.key, None)
+
+    def stop(self) -> None:
+        for timer in (self._sweep, *(timer for _at, timer in self._wakes.values())):
+            if timer:
+                timer.cancel()
+
+    def meet(self, host: Host, report: events.Report, origin: Origin) -> Session:
+        """Any report starts a session, since the app may have started after the agent."""
+        now = self._clock.now()
+        new = Session(host, report.session_id, report.cwd, origin.guest, origin.remote)
+        known = self._live.get(new.key)
+        session = known or replace(new, since=now, last_heard=now, branch=_branch(new))
+        if not known and len(self._live) >= MOST_SESSIONS:
+            self.end(min(self, key=lambda other: (bool(other.needs), other.last_heard)).key)
         if not (session.process and is_alive(session.process)):
-            line = ancestry(caller.pid) if caller.pid else []
-            session.process = next((process for process in line if not is_launcher(process)), None)
-            if _is_daemon(host, session.process):
-                line, environ = [], {}
-            session.ancestors = tuple(process.pid for process in line)
-            session.terminal_environ = {} if guest else dict(environ)
-        if not known or session.process != before:
-            self.on_start(session)
+            session = self._located(session, origin)
+        elif (
+            session.ancestors and origin.environ and not (session.guest or session.terminal_environ)
+        ):
+            session = replace(session, terminal_environ=dict(origin.environ))  # found, not told
+        if report.headless is not None and report.headless != session.headless:
+            session = replace(session, headless=report.headless)
+            session = replace(session, parent=session.parent or self._runner_of(session))
+        if report.transcript and not origin.guest:
+            session = replace(session, transcript=report.transcript)
+        self._vouched_at[session.key] = now
+        if session != known:
+            self._keep(session)
+        if not known or session.process != known.process:
+            self._introduce(session)
         if self._sweep is None:
             self._sweep = self._clock.call_later(_SWEEP_EVERY_SECS, self._sweep_up)
-        return session
+        return self._live.get(session.key, session)
 
-    def set_state(self, session: Session, state: SessionState) -> None:
-        if state is not session.state:
-            session.state, session.since = state, self._clock.now()
-            session.branch = "" if session.guest else git_branch(session.cwd)
-
-    def end(self, session: Session) -> None:
-        """Its questions go with it. Its calls, and the news of its last turn, stay."""
-        self._live.pop(session.key, None)
-        self.on_end(session.key)
-        if session.listener:
-            session.listener.cancel()
-        if session.wakings:
-            lost = _("{agent} ended before it could take a cue's message.")
-            message = lost.format(agent=session.host.title)
-            self._inbox.report(IpetError(Code.AGENT_OFFLINE, message, session.wakings[-1]))
-        for item in self._inbox.blockers:
-            if item.session == session.key and item.kind is not Kind.CALL:
-                self._inbox.settle(item.id, State.CANCELLED)
+    def signal(
+        self,
+        key: str,
+        what: events.Happening | Own | None,
+        at: float | None = None,
+        subagent: str = "",
+    ) -> Session | None:
+        """Advance a session, and bring the inbox and the windows in line with it."""
+        if (before := self._live.get(key)) is None:
+            return None
+        now = self._clock.now()
+        signal = Signal(what, now if at is None else min(at, now), subagent)
+        after = advance(before, signal, now, self._rules)
+        if after.state is not before.state:
+            after = replace(after, branch=_branch(after))
+        if after.over:
+            self._remove(after)
+        else:
+            self._keep(after)
+            self._wake_for(after)
+        self._items.follow(before, after)
+        for listener in self.end_listeners if after.over else self.change_listeners:
+            listener(after)
+        if after.parent and (after.over or after.state is not before.state):
+            self._count_children(after.parent)
         self.publish()
+        return self._live.get(key, after)
+
+    def describe(self, key: str, **facts: Any) -> None:
+        """Change who or where it is, or what the person has chosen for it."""
+        if session := self._live.get(key):
+            self._keep(replace(session, **facts))
+            self._items.show_needs(self._live[key])
+            self.publish()
+
+    def end(self, key: str) -> None:
+        self.signal(key, events.Ended())
 
     def vouch(self, key: str, alive: bool) -> bool:
         """False if there is no such remote session."""
         session = self._live.get(key)
         if not (session and session.remote):
             return False
-        session.vouched_at = self._clock.now()
+        self._vouched_at[key] = self._clock.now()
         if not alive:
-            self.end(session)
+            self.end(key)
         return True
 
     def identify(self, caller: Caller) -> Caller:
@@ -116,6 +180,91 @@ class Sessions:
             title=session.title,
         )
 
+    def views(self) -> tuple[SessionView, ...]:
+        asking = {item.session for item in self._inbox.blockers}
+        waiting = {session.owner for session in self if session.needs or session.key in asking}
+        return tuple(self._view(s, s.key in waiting) for s in self if not s.parent)
+
+    def publish(self) -> None:
+        if (views := self.views() if self._live else ()) != self._shown:
+            self._shown = views
+            self._stage.send(SessionsChanged(views))
+
+    @property
+    def _rules(self) -> Rules:
+        alerts = self._config.settings.alerts
+        grace_secs = alerts.idle_grace_ms / 1000
+        return Rules(grace_secs, alerts.background_guard, alerts.background_wait_secs)
+
+    def _view(self, s: Session, waiting: bool) -> SessionView:
+        state = SessionState.WAITING if waiting else s.state
+        if s.children and not waiting:
+            state = SessionState.WORKING
+        place = self._inbox.places.label(Place(s.project, s.machine, s.cwd))
+        names = s.host.title, s.project, s.branch, s.title
+        facts = state, s.since, s.can_reply and not s.working, s.role
+        return SessionView(s.key, s.host.name, *names, *facts, place, s.muted, s.record.sources)
+
+    def _keep(self, session: Session) -> None:
+        before, self._live[session.key] = self._live.get(session.key), session
+        # Most events change only what a restart can do without.
+        passing: dict[str, Any] = {"last_heard": session.last_heard, "record": session.record}
+        if before is None or replace(before, **passing) != session:
+            with if_the_disk_allows():
+                self._store.put(session)
+
+    def _remove(self, session: Session) -> None:
+        """Its questions go with it. Its calls, and the news of its last turn, stay."""
+        del self._live[session.key]
+        self._vouched_at.pop(session.key, None)
+        if wake := self._wakes.pop(session.key, None):
+            wake[1].cancel()
+        with if_the_disk_allows():
+            self._store.remove(session.key)
+        for child in self:
+            if child.parent == session.key:
+                self._keep(replace(child, parent=""))
+        for item in self._inbox.blockers:
+            is_its_own = item.session == session.key and item.in_session
+            if is_its_own and item.kind is Kind.QUESTION and not item.form:
+                self._inbox.settle(item.id, State.CANCELLED)
+
+    def _introduce(self, session: Session) -> None:
+        self._inbox.meet(Place(session.project, session.machine, session.cwd))
+        for listener in self.start_listeners:
+            listener(session)
+
+    def _located(self, session: Session, origin: Origin) -> Session:
+        host, environ = session.host, origin.environ
+        line = ancestry(origin.pid) if origin.pid else []
+        process = next((process for process in line if not is_launcher(process)), None)
+        command = command_line(process) if process else []
+        if host.daemon_argument and host.daemon_argument in command:
+            line, environ = [], {}
+        session = replace(
+            session,
+            process=process,
+            ancestors=tuple(each.pid for each in line),
+            terminal_environ={} if session.guest else dict(environ),
+            headless=host.is_headless(environ, command) or (session.headless and not process),
+        )
+        lead = self._live.get(f"{host.name}:{host.parent_of(environ, command)}")
+        named = lead.owner if lead and lead.owner != session.key and not session.guest else ""
+        return replace(session, parent=named or self._runner_of(session))
+
+    def _runner_of(self, session: Session) -> str:
+        """Only a headless run is folded: an editor that an agent opened may hold the person's."""
+        for pid in session.ancestors if session.headless else ():
+            above = [s for s in self if s.process and s.process.pid == pid]
+            if above := [s for s in above if s.process != session.process]:
+                return max(above, key=lambda s: (s.working, s.last_heard)).owner
+        return ""
+
+    def _count_children(self, key: str) -> None:
+        busy = (SessionState.WORKING, SessionState.WAITING)
+        working = frozenset(s.key for s in self if s.parent == key and s.state in busy)
+        self.signal(key, Children(working))
+
     def _session_of(self, caller: Caller) -> Session | None:
         within_reach = (s for s in self if s.guest or caller.access is not Access.GUEST)
         if named := [session for session in within_reach if session.label == caller.session]:
@@ -128,24 +277,33 @@ class Sessions:
                 return max(inside, key=lambda s: (s.cwd == folder, s.last_heard))
         return None
 
-    def views(self) -> tuple[SessionView, ...]:
-        waiting = {item.session for item in self._inbox.blockers}
-        return tuple(session.view(session.key in waiting) for session in self)
+    def _follow_inbox(self) -> None:
+        for need, key in self._items.closed():
+            self.signal(key, Dismissed(need))
+        self._items.show_deferred()
+        self.publish()
 
-    def publish(self) -> None:
-        if (views := self.views() if self._live else ()) != self._shown:
-            self._shown = views
-            self._stage.send(SessionsChanged(views))
+    def _wake_for(self, session: Session) -> None:
+        key, due = session.key, next_wake(session, self._rules)
+        with contextlib.suppress(KeyError):
+            if self._wakes[key][0] == due:
+                return
+            self._wakes.pop(key)[1].cancel()
+
+        def wake() -> None:
+            del self._wakes[key]
+            self.signal(key, None)
+
+        if due is not None:
+            self._wakes[key] = due, self._clock.call_later(due - self._clock.now(), wake)
 
     def _sweep_up(self) -> None:
-        for session in self:
-            silence = self._clock.now() - session.last_heard
-            if self._is_dead(session):
-                self.end(session)
-            elif silence > SILENT_WORK_SECS and session.state is SessionState.WORKING:
-                self.set_state(session, SessionState.IDLE)
-        self.publish()
+        if self._sweep:
+            self._sweep.cancel()
         self._sweep = None
+        for session in self:
+            if self._is_dead(session):
+                self.end(session.key)
         if self._live:
             self._sweep = self._clock.call_later(_SWEEP_EVERY_SECS, self._sweep_up)
 
@@ -153,12 +311,11 @@ class Sessions:
         if session.process:
             return not is_alive(session.process)
         if not session.remote:
-            return self._clock.now() - session.last_heard > _UNHEARD_LIFE_SECS
-        # A hook that waits is a sign of life, for it is withdrawn with its connection.
-        held = any(item.answerable and item.id in session.requests for item in self._inbox.blockers)
-        if held or session.is_listening:
-            session.vouched_at = self._clock.now()
-        return self._clock.now() - session.vouched_at > UNVOUCHED_LIFE_SECS
+            silence = self._clock.now() - session.last_heard
+            return silence > _UNHEARD_LIFE_SECS and not any(need.held for need in session.needs)
+        if session.is_listening or any(need.held for need in session.needs):  # a sign of life
+            self._vouched_at[session.key] = self._clock.now()
+        return self._clock.now() - self._vouched_at.get(session.key, 0) > UNVOUCHED_LIFE_SECS
 
 
 def not_running(**details: object) -> IpetError:
@@ -166,5 +323,5 @@ def not_running(**details: object) -> IpetError:
     return IpetError(Code.NOT_FOUND, _("That session is not running."), hint, **details)
 
 
-def _is_daemon(host: Host, process: Process | None) -> bool:
-    return bool(host.daemon_argument and process and host.daemon_argument in command_line(process))
+def _branch(session: Session) -> str:
+    return "" if session.guest else git_branch(session.cwd)

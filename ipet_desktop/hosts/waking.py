@@ -1,15 +1,13 @@
 """A cue's message to a live session. It is never taken for the person's own words."""
 
 from collections.abc import Iterable
-from typing import Literal
 
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.text import fold
-from ipet_desktop.hosts.host import Can, Recipient
+from ipet_desktop.hosts.host import Can
 from ipet_desktop.hosts.session import Session
 
-MOST_WAITING = 20
 # Untranslated: a model reads it, and it is recognised when the host reports the prompt.
 _MARK = "[iPet cue "
 
@@ -45,23 +43,6 @@ def choose(sessions: Iterable[Session], host: str, project: str, key: str) -> Se
         if not key or session.key.startswith(key) or session.id.startswith(key)
     ]
     return max(matching, key=lambda s: (takes_messages(s), s.last_heard), default=None)
-
-
-async def wake(session: Session, cue: str, text: str) -> Literal["sent", "queued"]:
-    """For a session that takes messages. A plugin listens only between turns, so some queue."""
-    message = marked(cue, text)
-    if session.listener and not session.listener.done():
-        session.listener.set_result(message)
-        return "sent"
-    if session.host.send and session.process:
-        await session.host.send(Recipient(session.id, session.cwd, session.process.pid), message)
-        return "sent"
-    if message not in session.wakings:
-        if len(session.wakings) >= MOST_WAITING:
-            full = _("{limit} messages wait for that session already, which is the limit.")
-            raise IpetError(Code.AGENT_BUSY, full.format(limit=MOST_WAITING))
-        session.wakings.append(message)
-    return "queued"
 
 
 def cannot_be_woken(session: Session) -> IpetError:

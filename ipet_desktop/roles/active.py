@@ -3,7 +3,6 @@
 import contextlib
 import sqlite3
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from ipet_desktop.attention.inbox import Inbox
 from ipet_desktop.attention.stage import PageChanged, Stage
@@ -27,23 +26,24 @@ class ActiveRoles:
         self.sessions, self.paths = agents.sessions, paths
         self._inbox, self._stage = inbox, stage
         self._remembered = Choices(database)
-        self._choices: WeakKeyDictionary[Session, Choice] = WeakKeyDictionary()
+        self._choices: dict[str, Choice] = {}  # by session
         agents.overseers.insert(0, self)  # a role's prompt goes first
         agents.objection = self._objection
-        agents.sessions.on_start = self._started
+        agents.sessions.start_listeners.append(self._started)
+        agents.sessions.end_listeners.append(lambda session: self._choices.pop(session.key, None))
 
     def of(self, session: Session) -> "Role | None":
-        return self._choices[session].role
+        return self._choices.get(session.key, Choice()).role
 
     def revision(self, session: Session) -> str:
         return digest(role) if (role := self.of(session)) else ""
 
     def choose(self, session: Session, role: "Role | None") -> None:
         """For the user's own commands and windows only."""
-        choice = self._choices[session]
-        choice.role, session.role = role, role.name if role else ""
+        choice = self._choices[session.key]
+        choice.role = role
         self._remembered.put(session.key, choice)
-        self.sessions.publish()
+        self.sessions.describe(session.key, role=role.name if role else "")
         self._stage.send(PageChanged("roles"))
         self._inbox.refresh()  # which ends the long polls
 
@@ -64,7 +64,7 @@ class ActiveRoles:
 
     def context_for(self, session: Session, mid_turn: bool) -> str:
         """Every turn gets the prompt; a turn under way, only when it has changed."""
-        choice, now = self._choices[session], self.revision(session)
+        choice, now = self._choices[session.key], self.revision(session)
         changed = now != choice.told_digest
         if session.host.abilities.role_prompt is not Can.EACH_TURN or (mid_turn and not changed):
             return ""
@@ -81,7 +81,7 @@ class ActiveRoles:
         if choice.role and (changed or not (built_in and built_in.digest == now)):
             texts.append(briefing.injection(choice.role, session.host.name))
         if changed:
-            choice.told_name, choice.told_digest = session.role, now
+            choice.told_name, choice.told_digest = choice.role.name if choice.role else "", now
             self._remembered.put(session.key, choice)
         return "\n\n".join(texts)
 
@@ -94,7 +94,7 @@ class ActiveRoles:
         return objection(role, session.host.name, tool)
 
     def _started(self, session: Session) -> None:
-        choice = self._choices[session] = self._remembered.get(session.key) or Choice()
+        choice = self._choices[session.key] = self._remembered.get(session.key) or Choice()
         launch = self.launch_of(session)
         if launch and launch.nonce != choice.launch:
             choice.launch = launch.nonce

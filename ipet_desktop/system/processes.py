@@ -33,9 +33,13 @@ def ancestry(pid: int) -> list[Process]:
     return line
 
 
+def process_of(pid: int) -> Process | None:
+    facts = _facts(pid)
+    return facts and facts.process
+
+
 def is_alive(process: Process) -> bool:
-    facts = _facts(process.pid)
-    return facts is not None and facts.process == process
+    return process_of(process.pid) == process
 
 
 def is_launcher(process: Process) -> bool:

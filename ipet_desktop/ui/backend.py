@@ -110,7 +110,7 @@ class Backend:
         self._bridge.to_core(start)
 
     def answer(self, item_id: str, answer: str) -> None:
-        self._bridge.to_core(lambda: self._inbox.answer(item_id, answer, via="desktop"))
+        self._bridge.to_core(lambda: self._inbox.answered_at_desk(item_id, answer))
 
     def dismiss(self, item_id: str) -> None:
         self._bridge.to_core(lambda: self._inbox.settle(item_id, State.DISMISSED))

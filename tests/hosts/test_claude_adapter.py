@@ -1,6 +1,7 @@
 """Claude Code's captured payloads, replayed."""
 
 import json
+from unittest.mock import ANY
 
 import pytest
 from rig.replay import Replay, machine
@@ -29,13 +30,13 @@ async def decision(hook):
         ("SessionStart", events.Started()),
         ("SessionEnd", events.Ended()),
         ("UserPromptSubmit", events.Prompted("first", typed=True)),
-        ("PreToolUse--AskUserQuestion", events.Working()),
-        ("PreToolUse--mcp", events.Working()),
+        ("PreToolUse--mcp", events.Working(ANY, "toolu_63a8011c73d34cc0")),
+        ("Notification--permission_prompt", events.ShowsDialog(ANY)),
         ("Notification--idle_prompt", events.Idle()),
         ("SubagentStart", events.SubagentStarted("a85ed8ea1d8f656a6")),
         ("SubagentStop", events.SubagentEnded("a85ed8ea1d8f656a6")),
-        ("Stop", events.TurnEnded("Q1?", frozenset())),
-        ("Stop--background-mcp", events.TurnEnded("ok", frozenset(), ("ipet/ask",))),
+        ("Stop", events.TurnEnded("Q1?", frozenset(), timers=())),
+        ("Stop--background-mcp", events.TurnEnded("ok", frozenset(), ("ipet/ask",), timers=())),
         ("StopFailure", events.TurnFailed("API Error: 400 mock failure")),
     ],
 )
@@ -46,7 +47,7 @@ def test_what_an_event_means(claude, name, happening):
 
 def test_what_is_ignored(claude):
     assert read(claude.payload("Stop", hook_event_name="Novel")) is None
-    assert read(claude.payload("Notification--permission_prompt")) is None
+    assert read(claude.payload("Notification--idle_prompt", notification_type="novel")) is None
     for name in ("Stop", "StopFailure", "UserPromptSubmit", "SessionEnd"):
         assert read(claude.payload(name, agent_id="sub")) is None
 

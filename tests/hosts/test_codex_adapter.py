@@ -9,9 +9,9 @@ from rig.replay import Replay, machine
 
 from ipet_desktop.attention.forms import Approval, replies_as_answer
 from ipet_desktop.core.errors import IpetError
-from ipet_desktop.core.registry import Access, Caller
 from ipet_desktop.hosts.adapters.codex import HOST
 from ipet_desktop.hosts.host import Recipient
+from ipet_desktop.hosts.sessions import Origin
 
 pytestmark = pytest.mark.anyio
 
@@ -147,8 +147,8 @@ async def test_the_daemons_terminal_is_not_taken_for_the_sessions(codex, daemon)
     command = [sys.executable, "-c", "print(flush=True); input()", *arguments]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         process.stdout.readline()
-        caller = Caller(Access.AGENT, "agent", pid=process.pid)
-        await codex.core.agents.hear(HOST, codex.payload("Stop"), caller, {"TMUX_PANE": "%1"})
+        origin = Origin(process.pid, {"TMUX_PANE": "%1"})
+        await codex.core.agents.hear(HOST, codex.payload("Stop"), origin)
         process.communicate(b"\n")
     (session,) = codex.core.agents.sessions
     assert session.process.pid == process.pid

@@ -12,6 +12,7 @@ from rig.replay import Replay
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.core.registry import Access, Caller
 from ipet_desktop.hosts.adapters import host_named
+from ipet_desktop.hosts.sessions import Origin
 from ipet_desktop.roles import choices
 from ipet_desktop.roles.files import find_role
 from ipet_desktop.roles.handover import environ_for
@@ -30,7 +31,7 @@ class Hooked(Replay):
     def __init__(self, home, host="claude"):
         super().__init__(host)
         self.project, self.id = home / "shop", "one"
-        self.environ, self.caller = {}, Caller(Access.OWNER, "agent")
+        self.environ, self.origin = {}, Origin()
 
     def launched_as(self, name, prompt_applied=True):
         role = find_role(name, self.project, Paths.from_environment())
@@ -39,7 +40,7 @@ class Hooked(Replay):
     async def send(self, name, **changes):
         payload = self.payload(name, cwd=str(self.project), session_id=self.id, **changes)
         output = await self.core.agents.hear(
-            host_named(self.host), payload, self.caller, self.environ
+            host_named(self.host), payload, self.origin._replace(environ=self.environ)
         )
         return (output or {}).get("hookSpecificOutput", output) or {}
 
@@ -154,6 +155,7 @@ async def test_the_role_as_chosen_outlasts_a_resume_a_restart_and_a_projects_fil
 
 async def test_only_the_latest_sessions_are_remembered(claude, monkeypatch):
     monkeypatch.setattr(choices, "MOST_REMEMBERED", 2)
+    await claude.send("SessionEnd")
     for _restart in range(2):
         claude.core = Core()
         for claude.id in "abc":
@@ -191,7 +193,7 @@ async def test_what_was_written_after_the_launch_is_not_activated(home, own_role
 async def test_later_events_and_guests_choose_nothing(claude):
     claude.launched_as("auditor")
     await claude.told()
-    claude.caller = Caller(Access.GUEST, "agent")
+    claude.origin = Origin(guest=True)
     await claude.told()
     assert await claude.roles() == [None, None]
     refused = await claude.core.call("role_use", name="auditor", caller=Caller(Access.AGENT, "a"))
@@ -204,7 +206,7 @@ async def test_an_agent_started_by_a_launched_one_has_no_role_unless_launched_to
     command = [sys.executable, "-c", "input()"]
     with subprocess.Popen(command, stdin=subprocess.PIPE) as child:
         for claude.id, pid in (("outer", os.getpid()), ("nested", child.pid), ("own", child.pid)):
-            claude.caller = Caller(Access.OWNER, "agent", pid=pid)
+            claude.origin = Origin(pid)
             if claude.id == "own":
                 claude.launched_as("auditor")
             await claude.send("SessionStart")

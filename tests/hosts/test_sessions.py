@@ -11,7 +11,7 @@ from rig.core import Core
 from ipet_desktop.attention.items import Kind, State
 from ipet_desktop.core.registry import Access, Caller
 from ipet_desktop.hosts import events
-from ipet_desktop.hosts.gist import closing_question, gist
+from ipet_desktop.hosts.endings import closing_question, gist
 
 pytestmark = pytest.mark.anyio
 
@@ -127,13 +127,144 @@ async def test_a_request_settled_elsewhere_is_withdrawn_with_no_answer(core, age
     assert (await hook, shown(core)) == (None, [])
 
 
-async def test_a_sub_agents_request_outlives_the_main_turn_but_not_its_hook(core, agent):
+async def test_a_request_outlives_the_main_turn_and_its_hook(core, agent):
     hook = await agent.ask_leave(subagent="helper")
     await agent.report(events.TurnEnded("", subagents=frozenset({"helper"})))
-    assert core.on_screen
     hook.cancel()
     await agent.wait(0)
+    assert [item.answerable for item in core.on_screen.values()] == [False]
+    await agent.report(events.HookStopped("call"), subagent="helper")
     assert not core.on_screen
+
+
+async def test_a_request_told_again_keeps_its_card_and_takes_answers_again(core, agent):
+    (await agent.ask_leave()).cancel()
+    await agent.wait(5)
+    (card,) = core.on_screen
+    hook = await agent.ask_leave()
+    assert (list(core.on_screen), len(core.channels.chimes)) == ([card], 1)
+    core.inbox.answer(card, "allow", "desktop")
+    assert await hook == {"verdict": "allow"}
+
+
+async def test_a_denial_after_the_terminals_yes_is_not_recorded_as_one(core, agent):
+    await agent.ask_leave()
+    (card,) = core.on_screen
+    core.inbox.answer(card, "deny", "phone")
+    await agent.report(events.Resolved("call", ran=True))
+    record = core.inbox.store.get(card)
+    assert (record.state, record.answer) == (State.CANCELLED, None)
+    assert "too late" in core.texts()[0]
+    assert "too late" in core.phone.pushes[-1].body
+
+
+async def test_a_click_on_a_settled_card_says_that_it_came_too_late(core, agent):
+    await agent.ask_leave()
+    (card,) = core.on_screen
+    await agent.report(events.Resolved("call"))
+    core.inbox.answered_at_desk(card, "deny")
+    assert "too late" in core.texts()[0]
+
+
+async def test_a_jump_settles_nothing_and_lets_a_delayed_dialog_appear(core, agent):
+    core.config.set("approvals.hold_at_desk", True)
+    hook = await agent.ask_leave(delays_dialog=True)
+    (card,) = core.on_screen
+    await core.call("jump", id=card)
+    assert await hook is None
+    assert [item.answerable for item in core.inbox.blockers] == [False]
+
+
+async def test_the_ending_after_a_stop_hook_is_told_too(core, agent):
+    for text in ("First.", "Really?"):
+        await agent.report(events.TurnEnded(text))
+        await agent.wait(5)
+    assert (shown(core), core.inbox.waiting) == ([(Kind.ASKING, "Really?")], 1)
+
+
+@pytest.mark.parametrize(
+    "ending", [events.TurnEnded("Shall I continue?"), events.TurnFailed("429")]
+)
+async def test_while_away_the_same_ending_calls_each_time(core, agent, ending):
+    core.away.enter("")
+    for turn in (1, 2):
+        await agent.report(events.Prompted("Go on", False), ending)
+        await agent.wait(60)
+        assert (core.inbox.waiting, len(core.phone.pushes)) == (1, turn)
+
+
+async def test_a_question_after_an_info_shout_is_told(core, agent):
+    core.away.enter("")
+    await agent.call("shout_for_user", message="Done", urgency="info")
+    await agent.report(events.TurnEnded("Shall I deploy?"))
+    await agent.wait(2)
+    assert [item.text for item in core.inbox.blockers] == ["Shall I deploy?"]
+
+
+async def test_a_question_after_a_call_takes_its_place_in_silence(core, agent):
+    core.away.enter("")
+    await agent.call("shout_for_user", message="Log in", urgency="normal")
+    await agent.report(events.TurnEnded("Have you logged in?"))
+    await agent.wait(30)
+    (call,) = core.inbox.blockers
+    core.inbox.answer(call.id, "Got it", "phone")
+    await agent.wait(3600)
+    assert [item.kind for item in core.inbox.blockers] == [Kind.ASKING]
+    assert (len(core.channels.calls), len(core.phone.pushes)) == (1, 1)
+
+
+async def round_of(agent, text):
+    await agent.report(events.Prompted("POLL", True), events.TurnEnded(text, timers=("POLL",)))
+    await agent.wait(60)
+
+
+async def test_a_timer_is_not_the_user(core, agent):
+    await agent.report(events.TurnEnded("Which branch?", timers=("POLL",)))
+    await agent.wait(2)
+    core.away.enter("")
+    await agent.call("shout_for_user", message="Prod is down", urgency="urgent")
+    await round_of(agent, "Still down.")
+    assert {item.text for item in core.inbox.blockers} == {"Which branch?", "Prod is down"}
+
+
+async def test_a_timers_rounds_ring_once_until_there_is_news(core, agent):
+    await agent.report(events.TurnEnded("", timers=("POLL",)))
+    rounds = ["Building, 1 min.", "Building, 2 min.", "It is still going.", "The build passed."]
+    rounds += ["The build failed.", "3 tests fail.", "0 tests fail.", "构建仍在进行中。"]
+    rings = []
+    for text in rounds:
+        core.channels.chimes.clear()
+        await round_of(agent, text)
+        rings.append(len(core.channels.chimes))
+    assert rings == [1, 0, 0, 1, 1, 1, 1, 0]
+    assert len((await core.call("inbox"))["items"]) == len(rounds)
+
+
+async def test_a_headless_run_is_held_only_while_the_user_is_away(core, agent):
+    await agent.report(events.Started(), headless=True)
+    core.sense(locked=True)
+    assert (await agent.ask_leave()).done()
+    assert core.inbox.waiting == 0
+    core.sense(locked=False)
+    core.away.enter("")
+    hook = await agent.ask_leave()
+    assert (hook.done(), core.inbox.waiting) == (False, 1)
+    core.away.leave("")
+    assert (await hook, core.inbox.waiting) == (None, 0)
+
+
+async def test_a_nested_run_is_folded_into_its_parent(core):
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
+        lead, inner = Agent(core, "lead", pid=os.getpid()), Agent(core, "inner", pid=process.pid)
+        await lead.report(events.Prompted("Fan out", True))
+        await inner.report(events.Prompted("Part one", True), headless=True)
+        await lead.report(events.TurnEnded("Started it."))
+        await lead.wait(100)
+        assert [await lead.state(), await inner.state(), core.texts()] == ["working", None, []]
+        await inner.report(events.TurnEnded("Is part one right?"), events.Ended())
+        await lead.wait(2)
+        process.kill()
+    assert (core.texts(), len(core.channels.chimes)) == (["Started it."], 1)
 
 
 async def test_dismissing_is_no_answer(core, agent):
@@ -207,6 +338,15 @@ async def test_a_call_from_inside_a_session_is_tied_to_it(core, tmp_path):
         child.kill()
     assert (caller.agent, caller.session) == ("Fake", "fake:one")
     assert core.agents.sessions.identify(Caller(Access.AGENT, "x", pid=os.getppid())).agent == "x"
+
+
+async def test_a_secret_in_a_last_message_stays_off_the_phone(core, agent):
+    core.sense(idle_secs=600)
+    await agent.report(events.TurnEnded("The password for staging is `blue horse`"))
+    await agent.wait(2)
+    (push,) = core.phone.pushes
+    assert "staging" in push.body
+    assert "horse" not in push.body
 
 
 async def test_the_chosen_program_is_raised_once_for_a_burst(core, agent):

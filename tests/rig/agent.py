@@ -8,6 +8,7 @@ from ipet_desktop.attention.forms import Approval
 from ipet_desktop.core.registry import Access, Caller
 from ipet_desktop.hosts import events
 from ipet_desktop.hosts.host import Abilities, Can, Host
+from ipet_desktop.hosts.sessions import Origin
 from rig.core import Core
 
 Hook = asyncio.Task[events.Output | None]
@@ -26,7 +27,7 @@ class Agent:
     async def report(self, *happenings: events.Happening, **fields: Any) -> Hook:
         """The hook's call, which is done unless the hook is held."""
         payload = {"report": events.Report(self.id, self.cwd, happenings, **fields)}
-        hook = asyncio.create_task(self.core.agents.hear(_HOST, payload, self.caller, {}))
+        hook = asyncio.create_task(self.core.agents.hear(_HOST, payload, Origin(self.caller.pid)))
         await self.wait(0)
         return hook
 

@@ -87,7 +87,12 @@ class RecordedPhone:
 class Core:
     """A second Core in the same test is the app after a restart."""
 
-    def __init__(self, clock: FakeClock | None = None, reading: Reading | None = None) -> None:
+    def __init__(
+        self,
+        clock: FakeClock | None = None,
+        reading: Reading | None = None,
+        restores_sessions: bool = True,
+    ) -> None:
         paths = Paths.from_environment()
         self.clock = clock or FakeClock()
         self.config = Config(paths)
@@ -109,7 +114,7 @@ class Core:
         at_home = home_parts(database, self.config, self.clock)
         self.tasks = next(part for part in at_home if isinstance(part, Tasks))
         sender = TaskSender(lambda *call: self._registry.call(*call))
-        self.cues = Cues(paths, database, self.inbox, self.agents.sessions, stage, sender)
+        self.cues = Cues(paths, database, self.inbox, self.agents, stage, sender)
         parts = [
             *at_home,
             stage,
@@ -123,6 +128,9 @@ class Core:
         ]
         self._registry = Registry(CAPABILITIES, parts)
         self.inbox.restore()
+        if restores_sessions:  # or else `agents.running()` does, and reads the hosts' records
+            self.agents.sessions.restore()
+            self.agents.sessions.resume()
         self.tasks.dispatcher.start(TaskNews(self.inbox, stage))
         self.watches = self._registry.part(Watches).runner
         taste = self._registry.part(Taste)

@@ -16,6 +16,7 @@ PAYLOADS = Path(__file__).parents[1] / "hosts" / "payloads"
 class Replay:
     def __init__(self, host: str) -> None:
         self.host, self.core = host, Core()
+        self.hooks: list[asyncio.Task[Any]] = []
 
     def payload(self, name: str, **changes: object) -> Payload:
         """All belong to one session, wherever they were captured."""
@@ -25,6 +26,7 @@ class Replay:
     async def play(self, name: str, **changes: object) -> "asyncio.Task[Any]":
         """What the hook prints. The task is done unless the hook is held."""
         hook = asyncio.create_task(self._hook(self.payload(name, **changes)))
+        self.hooks.append(hook)
         await self.wait(0)
         return hook
 

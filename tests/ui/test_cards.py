@@ -441,7 +441,7 @@ def test_a_request_shown_again_as_unanswerable_leads_only_to_the_terminal(desk, 
     assert desk.part("body") or "SQLite: One file" in desk.part("choices").accessibleName()
     desk.wait()
     desk.click("terminal")
-    assert (desk.settled, jumps) == ([(item.id, None)], [item.id])
+    assert (desk.settled, jumps) == ([], [item.id])
 
 
 def test_the_sessions_title_jumps_and_leaves_the_card(desk):

@@ -15,6 +15,7 @@ _CLASSES: dict[Kind, CallClass] = {
     Kind.QUESTION: "need",
     Kind.APPROVAL: "need",
     Kind.CALL: "need",
+    Kind.ASKING: "need",
     Kind.FINISHED: "completion",
     Kind.PROGRESS: "progress",
 }
@@ -24,6 +25,8 @@ _SPARE_SECS = 30  # for making the speech
 
 def absence_for(item: Item, state: Attention) -> Absence | None:
     """Set if away mode, and not the ordinary alerts, decides how this item is announced."""
+    if item.kind is Kind.ASKING and state.settings.away.level == "autonomous":
+        return None  # then its agent was told not to ask
     return state.situation.away.of(item.session) if item.kind in _CLASSES else None
 
 

@@ -58,6 +58,8 @@ def place(entry: Entry, state: Attention, now: float) -> Verdict:
         return Verdict(Where.HOLD, Reason.YIELDED, entry.expires)
     if entry.item.kind.needs_user:
         return _place_blocker(entry, state, now)
+    if entry.item.quiet:
+        return Verdict(Where.NOWHERE, Reason[entry.item.quiet])
     if not state.has_display:
         return Verdict(Where.NOWHERE, Reason.NO_DISPLAY)
     if state.situation.at_desk:

@@ -8,8 +8,8 @@ from ipet_desktop.core.limits import FEW_QUESTIONS, OPEN_QUESTIONS, RESERVED_QUE
 
 
 def require_room(item: Item, state: Attention) -> None:
-    """A host's requests are counted apart and for each caller alone. iPet's offers always fit."""
-    if not item.blocks:
+    """A host's requests are counted apart and for each caller alone. Offers and turns' ends fit."""
+    if not item.blocks or item.is_turns_end:
         return
     alike = [other for other in state.blockers if (other.form is None) == (item.form is None)]
     own = sum(other.caller == item.caller for other in alike)

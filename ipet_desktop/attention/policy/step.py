@@ -66,8 +66,6 @@ def _take_news(draft: Draft, event: Event) -> None:
     match event.news:
         case model.Arrived(item, twin_at):
             entry = _admit(draft, item)
-            if item.in_session:  # its session's end closes it
-                draft.change(entry, expires=entry.since + _IN_SESSION_LIFE_SECS)
             repeated = twin_at is not None and abs(draft.now - twin_at) < DUPLICATE_WITHIN_SECS
             if repeated and _may_be_a_duplicate(item, draft.state):
                 draft.close(entry, State.DUPLICATE, Action.DUPLICATE, Reason.REPEAT)
@@ -121,7 +119,11 @@ def _may_be_a_duplicate(item: Item, state: Attention) -> bool:
 
 def _admit(draft: Draft, item: Item) -> Entry:
     since = min(item.created, draft.now)
-    entry = Entry(item, since, since + QUESTION_LIFE_SECS, draft.state.situation.front_window)
+    # A session's end closes its items.
+    life_secs = _IN_SESSION_LIFE_SECS if item.in_session else QUESTION_LIFE_SECS
+    entry = Entry(item, since, since + life_secs, draft.state.situation.front_window)
+    if item.quiet:
+        entry = replace(entry, announced=True, spoken=True, pushed=True, acknowledged=True)
     draft.open[item.id] = entry
     return entry
 

@@ -1,7 +1,10 @@
 """Claude Code."""
 
 import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
+from ipet_desktop.attention.forms import Question, Questionnaire
 from ipet_desktop.hosts import events
 from ipet_desktop.hosts.adapters.claude_requests import request, request_key
 from ipet_desktop.hosts.adapters.command_hooks import BRIEF_SECS, PATIENT_SECS, hook_entry, report
@@ -10,9 +13,16 @@ from ipet_desktop.hosts.room import Room
 from ipet_desktop.hosts.setup.commands import hook_command
 from ipet_desktop.hosts.setup.plan import AddToList, Change, Machine, Plan, SetValue, WriteFile
 
+if TYPE_CHECKING:
+    from ipet_desktop.hosts.agents import Agents
+    from ipet_desktop.hosts.records import Watcher
+
+_FOLDER = "CLAUDE_CONFIG_DIR", ".claude"
+_NOTIFICATIONS = "idle_prompt|permission_prompt"
 _REPORTING_EVENTS = (
     *("SessionStart", "SessionEnd", "UserPromptSubmit", "Stop", "StopFailure"),
     *("PreToolUse", "PostToolUse", "PostToolUseFailure", "SubagentStart", "SubagentStop"),
+    *("Elicitation", "ElicitationResult"),
 )
 
 
@@ -27,13 +37,20 @@ def read(payload: Payload) -> events.Report | None:
 def _of_any_agent(event: object, payload: Payload) -> list[events.Happening]:
     match event:
         case "PreToolUse":
-            return [events.Working()]
+            return [events.Working(request_key(payload), str(payload.get("tool_use_id") or ""))]
+        case "Elicitation":
+            asked = f"{payload['mcp_server_name']}: {payload['message']}"
+            return [events.AsksQuestions(_form_key(payload), _in_words(asked), respond=None)]
+        case "ElicitationResult":
+            return [events.Resolved(_form_key(payload))]
         case "PermissionRequest":
             return [request(payload)]
         case "PostToolUseFailure" if payload.get("is_interrupt"):
             return [events.Resolved(request_key(payload))]
         case "PostToolUse" | "PostToolUseFailure":
-            return [events.Resolved(request_key(payload)), events.Working()]
+            key, server = request_key(payload), str(payload["tool_name"]).split("__")[1:2]
+            forms = [events.Resolved(f"form:{name}") for name in server]
+            return [events.Resolved(key, ran=True), *forms, events.Working()]
         case "SubagentStart":
             return [events.SubagentStarted(str(payload["agent_id"]))]
         case "SubagentStop":
@@ -50,19 +67,31 @@ def _of_main_agent(event: object, payload: Payload) -> list[events.Happening]:
             prompt = str(payload["prompt"])
             return [events.Prompted(prompt, typed=not prompt.startswith("<task-notification>"))]
         case "Stop":
-            return [_turn_ended(last_message, payload.get("background_tasks"))]
+            return [_turn_ended(last_message, payload)]
         case "StopFailure":
             return [events.TurnFailed(last_message or str(payload.get("error") or ""))]
         case "Notification" if payload.get("notification_type") == "idle_prompt":
             return [events.Idle()]
+        case "Notification" if payload.get("notification_type") == "permission_prompt":
+            return [events.ShowsDialog(_in_words(str(payload["message"])))]
         case "SessionEnd":
             return [events.Ended()]
     return []
 
 
-def _turn_ended(text: str, tasks: list[Payload] | None) -> events.TurnEnded:
+def _form_key(payload: Payload) -> str:
+    return f"form:{payload['mcp_server_name']}"
+
+
+def _in_words(text: str) -> Questionnaire:
+    return Questionnaire((Question(text),))
+
+
+def _turn_ended(text: str, payload: Payload) -> events.TurnEnded:
+    crons, tasks = payload.get("session_crons"), payload.get("background_tasks")
+    timers = None if crons is None else tuple(str(cron.get("prompt")) for cron in crons)
     if tasks is None:
-        return events.TurnEnded(text)
+        return events.TurnEnded(text, timers=timers)
     running = [task for task in tasks if task.get("status") in ("running", "pending")]
     subagents = frozenset(str(task["id"]) for task in running if task.get("type") == "subagent")
     jobs = tuple(
@@ -70,11 +99,22 @@ def _turn_ended(text: str, tasks: list[Payload] | None) -> events.TurnEnded:
         for task in running
         if task.get("type") != "subagent"
     )
-    return events.TurnEnded(text, subagents, jobs)
+    return events.TurnEnded(text, subagents, jobs, timers)
+
+
+def _is_headless(environ: Mapping[str, str], command: list[str]) -> bool:
+    is_attended = environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
+    return environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk") and not is_attended
+
+
+def _watcher(agents: "Agents") -> "Watcher":
+    from ipet_desktop.hosts.adapters.claude_watcher import ClaudeWatcher
+
+    return ClaudeWatcher(agents)
 
 
 def plan(machine: Machine) -> Plan:
-    folder = machine.folder("CLAUDE_CONFIG_DIR", ".claude")
+    folder = machine.folder(*_FOLDER)
     settings = folder / "settings.json"
     servers = machine.folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"
     command = hook_command(machine, "claude")
@@ -89,7 +129,7 @@ def plan(machine: Machine) -> Plan:
     rules = (f"mcp__ipet__{re.sub(r'[^A-Za-z0-9_-]', '_', t)}" for t in machine.harmless_tools)
     changes: tuple[Change, ...] = (
         *(hook_entry(settings, event, command, BRIEF_SECS) for event in _REPORTING_EVENTS),
-        hook_entry(settings, "Notification", command, BRIEF_SECS, matcher="idle_prompt"),
+        hook_entry(settings, "Notification", command, BRIEF_SECS, matcher=_NOTIFICATIONS),
         hook_entry(settings, "PermissionRequest", command, PATIENT_SECS),
         *(AddToList(settings, ("permissions", "allow"), rule) for rule in rules),
         # Or else `ask` is backgrounded after two minutes, and its answer no longer counts.
@@ -117,11 +157,13 @@ HOST = Host(
         role_thinking=Can.AT_LAUNCH,
         notes=(
             "A sub-agent's request can be answered from the pet only while you are gone. "
-            "If you approve in the terminal, the card stays until the tool has finished. "
             "Connecting stops Claude Code from moving any slow MCP call to the background."
         ),
     ),
     read=read,
     plan=plan,
+    is_headless=_is_headless,
+    folder=_FOLDER,
+    watcher=_watcher,
     room=Room(20_000, "utf-16-le"),  # 10,000 of JavaScript's characters
 )

@@ -69,7 +69,7 @@ def _of_tool(event: object, payload: Payload) -> list[events.Happening]:
         case "PostToolUse" if str(payload["tool_name"]).endswith(_DELEGATING_TOOLS):
             return [events.SubagentStarted(_UNNAMED), events.Working()]
         case "PostToolUse":
-            return [events.Resolved(request_key(payload)), events.Working()]
+            return [events.Resolved(request_key(payload), ran=True), events.Working()]
     return []
 
 

@@ -34,6 +34,7 @@ def report(payload: Payload, *happenings: Happening) -> Report | None:
         return None
     event, subagent = str(payload["hook_event_name"]), str(payload.get("agent_id") or "")
     told = Report(str(payload["session_id"]), str(payload.get("cwd") or ""), happenings, subagent)
+    told = replace(told, transcript="" if subagent else str(payload.get("transcript_path") or ""))
     if event in _REFUSALS:
         # Codex runs the name of its sub-agent tools together with that of their group.
         tool = str(payload["tool_name"]).removeprefix("collaboration")

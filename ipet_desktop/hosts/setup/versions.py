@@ -42,6 +42,7 @@ HISTORIES = {
             "SubagentStart": "2.0.43",
             "PermissionRequest": "2.0.45",
             "PostToolUseFailure": "2.0.56",
+            **dict.fromkeys(("Elicitation", "ElicitationResult"), "2.1.76"),
             "StopFailure": "2.1.78",
             "alwaysLoad": "2.1.121",
         },

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ class JumpError(Exception):
 @dataclass(frozen=True, slots=True)
 class Place:
     ancestors: tuple[int, ...]  # the host's process, its parent, and so on
-    environ: dict[str, str]  # the variables that identify its terminal
+    environ: Mapping[str, str]  # the variables that identify its terminal
     window: str  # what was in front when the person last typed to it; may be empty or gone
     project: str
     tab_title: str | None  # None unless the session is in a browser

@@ -7,7 +7,7 @@ from ipet_desktop.attention.inbox import Inbox
 from ipet_desktop.attention.items import Item, Kind, State
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.text import one_line
-from ipet_desktop.hosts.requests import LONGEST_BODY_CHARS
+from ipet_desktop.hosts.session_items import LONGEST_BODY_CHARS
 from ipet_desktop.tasks.builtin.folder import ToolError
 from ipet_desktop.tasks.protocol import Assignment
 

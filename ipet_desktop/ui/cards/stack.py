@@ -200,7 +200,7 @@ class CardStack(Panel):
             self._card = card = Card(item, self._drafts.setdefault(item.id, Draft()), self)
             card.remind(self._reminders.get(item.id, 0))
             card.form.answered.connect(self._answer)
-            card.form.handed_back.connect(self._hand_back)
+            card.form.handed_back.connect(self._jump)
             card.form.changed.connect(self._guard_afresh)
             card.dismissed.connect(self._dismiss)
             card.jumped.connect(self._jump)
@@ -267,11 +267,6 @@ class CardStack(Panel):
     def _dismiss(self) -> None:
         if item_id := self._settle():
             self.dismissed.emit(item_id)
-
-    def _hand_back(self) -> None:
-        if item_id := self._settle():
-            self.dismissed.emit(item_id)
-            self.jumped.emit(item_id)
 
     def _jump(self) -> None:
         if self._card:

@@ -57,7 +57,7 @@ class AskForm(ChoiceForm):
         for option in self.options:
             option.clicked.connect(self._choose)
         self._typed: ReplyRow | None = None
-        if item.can_reply if item.kind is Kind.CALL else not self.needs_chord:
+        if item.can_reply if item.kind in (Kind.CALL, Kind.ASKING) else not self.needs_chord:
             self._typed = row = ReplyRow(draft.typed.get(0, ""))
             self.reply = row.field
             row.field.textChanged.connect(draft.write)

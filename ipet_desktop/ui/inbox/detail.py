@@ -203,7 +203,7 @@ class Detail(QWidget):
             draft = self._drafts.setdefault(row.item.id, Draft())
             self.form = AnswerForm(row.item, draft, self._guard, self._content)
             self.form.view.answered.connect(self._send_answer)
-            self.form.view.handed_back.connect(self._hand_back)
+            self.form.view.handed_back.connect(self._jump)
             self.form.view.changed.connect(self._order_tabs)
             self.form.dismissed.connect(self._send_dismissal)
             self._column.insertWidget(4, self.form)
@@ -236,11 +236,6 @@ class Detail(QWidget):
     def _send_dismissal(self) -> None:
         if item_id := self._settle():
             self.dismissed.emit(item_id)
-
-    def _hand_back(self) -> None:
-        if item_id := self._settle():
-            self.dismissed.emit(item_id)
-            self.jumped.emit(item_id)
 
     def _jump(self) -> None:
         if self.row:

@@ -1,0 +1,371 @@
+"""The one function that advances a session. It reads no clock, file or setting.
+
+Hooks say what has happened, and may be lost, late or doubled. The host's own record says how
+things stand, and corrects whatever a hook said before it was written.
+"""
+
+import hashlib
+import zlib
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from ipet_desktop.attention.forms import Approval, Form, Question, Questionnaire
+from ipet_desktop.attention.items import Kind
+from ipet_desktop.core.i18n import _
+from ipet_desktop.core.secrets import mask
+from ipet_desktop.core.text import one_line
+from ipet_desktop.hosts import endings, events
+from ipet_desktop.hosts.session import TURN, Ending, Need, Session
+from ipet_desktop.hosts.waking import is_from_a_cue
+
+SILENT_WORK_SECS = 20 * 60  # some hosts send nothing when they are interrupted or fail
+SILENT_SUBAGENT_SECS = 10 * 60  # one that is killed sends no event
+HOOK_LAG_SECS = 0.6  # a dialog's hook has come by then, if it is coming
+RECORD_LAG_SECS = 1.0  # the record has followed an answer by then
+_LATE_HOOK_SECS = 5
+_TITLE_CHARS = 60
+_CALLS_KEPT = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    request: events.Request
+    held: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Released:
+    """Nothing waits to carry its answer any more. That settles nothing."""
+
+    need: str
+
+
+@dataclass(frozen=True, slots=True)
+class Answered:
+    need: str
+    is_denial: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Dismissed:
+    need: str
+
+
+@dataclass(frozen=True, slots=True)
+class Replied:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Shouted:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Children:
+    working: frozenset[str]
+
+
+Own = Asked | Released | Answered | Dismissed | Replied | Shouted | Children  # iPet's own doings
+
+
+class Signal(NamedTuple):
+    what: events.Happening | Own | None  # None: time has passed
+    at: float  # when it happened, which a pause of the pet puts well before its arrival
+    subagent: str = ""
+
+
+class Rules(NamedTuple):
+    grace_secs: float  # for which an agent must stay idle to have finished
+    waits_for_background: bool
+    job_wait_secs: float
+
+
+def advance(session: Session, signal: Signal, now: float, rules: Rules) -> Session:
+    if session.over:
+        return session
+    after = _take(session, signal, now)
+    after = _correct(after, now)
+    if (due := _silent_at(after)) is not None and due <= now:
+        after = _rest(after, max(after.record.since, after.last_heard))
+    if (due := _telling_at(after, rules)) is not None and due <= now:
+        after = _tell(after)
+    if after.over:
+        after = replace(after, needs=())
+    return after if after.state is session.state else replace(after, since=now)
+
+
+def next_wake(session: Session, rules: Rules) -> float | None:
+    """When time alone will change it."""
+    if session.over:
+        return None
+    moments = _guessing_at(session), _silent_at(session), _telling_at(session, rules)
+    return min((moment for moment in moments if moment is not None), default=None)
+
+
+def _take(s: Session, signal: Signal, now: float) -> Session:
+    what, at, subagent = signal
+    match what:
+        case None:
+            return s
+        case events.Recorded():
+            return replace(s, record=what)
+        case Released(need):
+            if s.headless or s.in_task:  # it has no dialog, and takes silence for a refusal
+                return _clear(s, now, *(each for each in s.needs if each.id == need))
+            return _change(s, need, held=False, hidden=False)
+        case Dismissed(need):
+            return _change(s, need, dismissed=True)
+        case Answered(need, is_denial):
+            found = [each for each in s.needs if each.id == need and each.key != TURN]
+            s = replace(s, denied=(found[0].key, need)) if found and is_denial else s
+            return _clear(s, now, *found)
+        case Replied(text):
+            return replace(_resume(s, now), sent=_digest(text), tasks=s.tasks + 1, last_heard=now)
+        case Shouted():
+            return replace(s, shouted=True)
+        case Children(working):
+            return replace(s, children=working, last_heard=now)
+    return _hear(replace(s, last_heard=now), what, at, subagent, now)
+
+
+def _hear(
+    s: Session, what: events.Happening | Asked, at: float, subagent: str, now: float
+) -> Session:
+    is_late = not subagent and at < s.rested_at <= now  # its turn is known to be over
+    match what:
+        case events.Titled(title):
+            return replace(s, title=_title(title))
+        case events.Prompted() if not subagent:
+            return _prompted(s, what, at, is_late)
+        case events.Working(key, call):
+            if call:
+                s = replace(s, calls=(*s.calls, (key, call))[-_CALLS_KEPT:])
+            if key == s.denied[0]:  # a new try
+                s = replace(s, denied=("", ""))
+            return s if subagent or is_late or s.working else _resume(s, at, s.by_timer)
+        case Asked() if not is_late:
+            s = s if subagent or s.working else _resume(s, at, s.by_timer)
+            return _asked(s, what, at, subagent, now)
+        case events.ShowsDialog(form) if not (_requests(s) or s.headless):
+            return _add(s, now, key="", at=at, form=form, guessed=True)
+        case events.LeftQuestions(form):
+            return replace(s, left_questions=(*s.left_questions, *form.questions)[-3:])
+        case events.Resolved(key, ran):
+            if ran and key == s.denied[0]:
+                s = replace(s, denied=("", ""), overruled=s.denied[1])
+            same = [need for need in _requests(s, subagent, at) if need.key in (key, "")]
+            return _clear(s, now, *same[:1])  # of two identical requests, the older
+        case events.HookStopped(key) if s.record.status is None:  # or else the record will tell
+            same = [need for need in _requests(s, subagent, at) if need.key == key]
+            s = _clear(s, now, *same[:1])
+            return s if subagent or not same else _rest(s, at)
+        case events.SubagentStarted(id):
+            return replace(s, subagents=s.subagents | {id})
+        case events.SubagentEnded(id):
+            return _clear(replace(s, subagents=s.subagents - {id}), now, *_requests(s, id, at))
+        case events.TurnEnded() | events.TurnFailed():
+            return _ended(s, what, at, now)
+        case events.Idle() if not at < s.began_at <= now:
+            s = _clear(s, now, *(need for need in _requests(s, "", at) if need.key))
+            return _rest(s, at) if s.working else s
+        case events.Ended():
+            return replace(s, over=True)
+    return s
+
+
+def _prompted(s: Session, prompt: events.Prompted, at: float, is_late: bool) -> Session:
+    digest = _digest(prompt.text)
+    by_timer = digest in s.timers if prompt.by_timer is None else prompt.by_timer
+    if is_from_a_cue(prompt.text):
+        s = replace(s, tasks=s.tasks + 1)
+    elif prompt.typed and not by_timer and digest != s.sent:
+        s = replace(s, title=s.title or _title(prompt.text), tasks=s.tasks + 1, last_round="")
+        s = s if s.parent else replace(s, typed=s.typed + 1)
+        if s.record.status != "waiting":  # a prompt can be queued behind a dialog
+            s = _clear(s, at, *_requests(s, "", at))
+    if is_late:
+        return s
+    s = replace(s, left_questions=(), shouted=False)
+    return _resume(s, at, by_timer)
+
+
+def _resume(s: Session, at: float, by_timer: bool = False) -> Session:
+    """A timer's round answers no question, and leaves what was told standing."""
+    s = replace(s, working=True, ending=None, began_at=at, by_timer=by_timer)
+    return s if by_timer else _move_on(s)
+
+
+def _move_on(s: Session) -> Session:
+    return replace(s, announced="", needs=tuple(need for need in s.needs if need.key != TURN))
+
+
+def _rest(s: Session, at: float) -> Session:
+    return replace(s, working=False, rested_at=at)
+
+
+def _asked(s: Session, asked: Asked, at: float, subagent: str, now: float) -> Session:
+    request, held = asked.request, asked.held
+    if (s.headless or s.in_task) and not held:  # then it is refused at once, and nobody waits
+        return s
+    call = request.call or dict(s.calls).get(request.key, "")
+    told = {"key": request.key, "at": at, "form": request.form, "subagent": subagent, "call": call}
+    told |= {"held": held, "hidden": held and request.delays_dialog, "guessed": False}
+    s = replace(s, denied=("", "")) if request.key == s.denied[0] else s
+    for need in _requests(s):
+        # Told again, by another source or after a restart. Two waiting hooks are two requests.
+        same_call = need.call == call if need.call and call else need.key == request.key
+        if same_call and need.held and not held:
+            return s
+        if not need.held and (same_call or not need.key) and not (need.dismissed and held):
+            return _change(s, need.id, **told)
+    return _add(s, now, **told)
+
+
+def _ended(
+    s: Session, turn: events.TurnEnded | events.TurnFailed, at: float, now: float
+) -> Session:
+    if at < s.began_at <= now:  # of an earlier turn
+        return s
+    finished = turn if isinstance(turn, events.TurnEnded) else events.TurnEnded(turn.text)
+    if finished.timers is not None:
+        timers = frozenset(map(_digest, finished.timers))
+        s = replace(s, timers=timers, last_round="" if s.timers - timers else s.last_round)
+    digest, said = _digest(turn.text + finished.plan), bool(turn.text.strip() or finished.plan)
+    # Some hosts report one end twice, or an empty one after a failure.
+    if s.ending and (digest == s.ending.digest or not said or at < s.ending.at <= now):
+        return s
+    if finished.subagents is not None:
+        s = replace(s, subagents=finished.subagents)
+    s = _clear(s, now, *_requests(s, "", at))
+    s, id = _new_id(_rest(s if s.by_timer else _move_on(s), at), now)
+    kind, text = endings.judge(turn, s.left_questions)
+    return replace(s, ending=Ending(id, kind, text, at, digest, finished.jobs, finished.plan))
+
+
+def _correct(s: Session, now: float) -> Session:
+    record = s.record
+    s = _clear(s, now, *(need for need in _requests(s) if _is_settled(need, record)))
+    if not s.working and record.began > max(s.rested_at, s.began_at):
+        s = _resume(s, record.began, record.by_timer)
+    elif not (s.working or s.ending) and record.status == "working" and record.since > s.rested_at:
+        s = _resume(s, record.since, s.by_timer)
+    if record.outcome:
+        s = _ended(s, record.outcome, record.ended, now)
+    if s.working and record.status == "idle" and record.since > s.began_at:
+        s = _rest(s, record.since)
+    if record.is_at_rest and s.ending and record.since > s.ending.at:
+        s = replace(s, subagents=frozenset(), ending=replace(s.ending, jobs=()))
+    return _guess(s, now)
+
+
+def _is_settled(need: Need, record: events.Recorded) -> bool:
+    if need.call in record.settled or (record.began > need.at and not need.subagent):
+        return True
+    return record.status in ("working", "idle") and record.since > need.at and not need.hidden
+
+
+def _guess(s: Session, now: float) -> Session:
+    """The host says that it waits, and no hook has said for what."""
+    request = s.record.request
+    form: Form = Questionnaire((Question(_("A dialog is waiting for you.")),))
+    told = {"key": "", "form": form, "call": ""}
+    if request:
+        told = {"key": request.key, "form": request.form, "call": request.call}
+    if (due := _guessing_at(s)) is not None and due <= now:
+        return _add(s, now, at=s.record.since, guessed=True, **told)
+    vague = [need for need in _requests(s) if need.guessed and not need.call]
+    has_more = request and request.call and s.record.status == "waiting"
+    return _change(s, vague[0].id, **told) if vague and has_more else s
+
+
+def _guessing_at(s: Session) -> float | None:
+    record = s.record
+    if record.status != "waiting" or _requests(s) or s.headless or s.in_task:
+        return None
+    if record.request and record.request.call in record.settled:
+        return None
+    return max(record.since + HOOK_LAG_SECS, s.cleared_at + RECORD_LAG_SECS)
+
+
+def _silent_at(s: Session) -> float | None:
+    """When it no longer counts as working, for want of any sign."""
+    if not s.working or _requests(s) or s.record.status in ("working", "waiting"):
+        return None
+    return s.last_heard + (_LATE_HOOK_SECS if s.record.status == "idle" else SILENT_WORK_SECS)
+
+
+def _telling_at(s: Session, rules: Rules) -> float | None:
+    if (ending := s.ending) is None or ending.told:
+        return None
+    if s.over or ending.kind is Kind.FAILED:
+        return min(ending.at, s.last_heard)
+    if s.record.status == "working" and s.record.outcome is None:
+        return ending.at + SILENT_SUBAGENT_SECS  # the user's own Stop hook may yet send it on
+    if not (rules.waits_for_background and ending.kind is Kind.FINISHED):
+        return ending.at + rules.grace_secs
+    if s.subagents or s.children:
+        return s.last_heard + SILENT_SUBAGENT_SECS
+    has_new_jobs = bool(set(ending.jobs) - s.known_jobs)
+    wait = max(rules.grace_secs, rules.job_wait_secs if has_new_jobs else 0)
+    return max(ending.at, s.last_heard) + wait
+
+
+def _tell(s: Session) -> Session:
+    assert s.ending
+    ending = replace(s.ending, told=True)
+    if s.by_timer:
+        is_repeat = bool(s.last_round) and not endings.is_news(s.last_round, mask(ending.text))
+        s, ending = replace(s, last_round=mask(ending.text)), replace(ending, is_repeat=is_repeat)
+    if ending.is_repeat or s.parent or s.in_task:
+        return replace(s, ending=ending)
+    if ending.kind.needs_user:  # other news from a timer leaves an earlier question open
+        s = _move_on(s)
+    if ending.kind.needs_user and not (s.headless or s.over):
+        form = Approval(_("Plan"), "plan", ending.plan) if ending.plan else None
+        need = Need(ending.id, TURN, ending.at, form, ending.text)
+        return replace(s, ending=ending, needs=(*s.needs, need))
+    if ending.kind is Kind.FINISHED and not s.over:
+        running = endings.still_running(ending.jobs, len(s.subagents | s.children))
+        ending = replace(ending, text="\n".join(filter(None, [ending.text, running])))
+        s = replace(s, known_jobs=frozenset(ending.jobs), subagents=frozenset())
+    return replace(s, ending=ending, announced=ending.id)
+
+
+def _requests(s: Session, subagent: str | None = None, until: float | None = None) -> list[Need]:
+    """The dialogs that it waits on: all, or those that one agent had opened by then."""
+    return [
+        need
+        for need in s.needs
+        if need.key != TURN and subagent in (None, need.subagent)
+        if until is None or not until < need.at <= s.last_heard
+    ]
+
+
+def _add(s: Session, now: float, **fields: Any) -> Session:
+    s, id = _new_id(s, now)
+    return replace(s, needs=(*s.needs, replace(Need(id, "", now), **fields)))
+
+
+def _change(s: Session, id: str, **fields: Any) -> Session:
+    needs = (replace(need, **fields) if need.id == id else need for need in s.needs)
+    return replace(s, needs=tuple(needs))
+
+
+def _clear(s: Session, now: float, *gone: Need) -> Session:
+    if not gone:
+        return s
+    return replace(s, needs=tuple(need for need in s.needs if need not in gone), cleared_at=now)
+
+
+def _new_id(s: Session, now: float) -> tuple[Session, str]:
+    unique = hashlib.sha256(f"{s.key} {s.serial} {now}".encode()).hexdigest()[:10]
+    return replace(s, serial=s.serial + 1), unique
+
+
+def _digest(text: str) -> int:
+    return zlib.crc32(text.strip().encode())
+
+
+def _title(text: str) -> str:
+    return one_line(mask(text[: _TITLE_CHARS * 20]), _TITLE_CHARS)

@@ -1,0 +1,163 @@
+"""Keeps the inbox in step with the sessions: an open item for each need, and a word at each end."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+
+from ipet_desktop.attention.forms import Approval
+from ipet_desktop.attention.inbox import Inbox
+from ipet_desktop.attention.items import Item, Kind
+from ipet_desktop.attention.reasons import Reason
+from ipet_desktop.core import limits
+from ipet_desktop.core.errands import Errands
+from ipet_desktop.core.errors import IpetError
+from ipet_desktop.core.i18n import _
+from ipet_desktop.core.vocabulary import Emotion
+from ipet_desktop.hosts.jump import window_showing
+from ipet_desktop.hosts.session import TURN, Ending, Need, Session
+
+log = logging.getLogger(__name__)
+
+LONGEST_BODY_CHARS = 200_000
+_OLD_NEWS_SECS = 24 * 3600
+_EMOTIONS: dict[Kind, Emotion] = {
+    Kind.FINISHED: "happy",
+    Kind.ASKING: "curious",
+    Kind.FAILED: "worried",
+}
+
+
+class SessionItems:
+    def __init__(self, inbox: Inbox, current: Callable[[str], Session | None]) -> None:
+        self._inbox, self._current = inbox, current
+        self.owners: dict[str, str] = {}  # the session of each need that has an open item
+        self._behind_a_call: dict[str, str] = {}  # the same, for those that have none yet
+        self._tellings = Errands()
+
+    def follow(self, before: Session, after: Session) -> None:
+        for id in {need.id for need in before.needs} - {need.id for need in after.needs}:
+            self._behind_a_call.pop(id, None)
+            if self.owners.pop(id, None):
+                self._inbox.take_down(id)
+        if before.announced != after.announced:
+            self._inbox.take_down(before.announced)
+        if after.overruled != before.overruled:
+            self._inbox.overrule(after.overruled)
+        self.show_needs(after)
+        if (ending := after.ending) and ending.told and not _was_told(before, ending):
+            self._tell(after, ending)
+
+    def recalled(self, session: Session) -> Session:
+        """A stored session, with the words of its needs, which their items have kept."""
+        needs = []
+        for need in session.needs:
+            if item := self._inbox.open_item(need.id):
+                needs.append(replace(need, form=item.form, text=item.text))
+            elif need.dismissed or self._inbox.store.get(need.id):
+                needs.append(replace(need, dismissed=True))
+        return replace(session, needs=tuple(needs))
+
+    def show_needs(self, session: Session) -> None:
+        for need in session.needs:
+            if need.dismissed:
+                continue
+            item, shown = _item(session, need), self._inbox.open_item(need.id)
+            if shown:
+                self.owners[need.id] = session.key
+                if _what_it_asks(item) != _what_it_asks(shown):
+                    handed_back = shown.answerable and not item.answerable
+                    reason = Reason.BACK_TO_TERMINAL if handed_back else Reason.UPDATED
+                    self._inbox.amend(replace(item, quiet=shown.quiet), reason)
+            elif need.id not in self.owners:  # or else the person has closed it
+                self._post(session, need, item)
+
+    def closed(self) -> list[tuple[str, str]]:
+        """The needs, with their sessions, whose items the person has closed since the last time."""
+        ids = [id for id in self.owners if not self._inbox.is_open(id)]
+        return [(id, self.owners.pop(id)) for id in ids]
+
+    def show_deferred(self) -> None:
+        for key in set(self._behind_a_call.values()):
+            if (session := self._current(key)) and not self._is_calling(session):
+                self.show_needs(session)
+
+    def _post(self, session: Session, need: Need, item: Item) -> None:
+        if need.key == TURN and session.shouted and self._is_calling(session):
+            self._behind_a_call[need.id] = session.key  # which asks for the same thing
+            return
+        if self._behind_a_call.pop(need.id, None):
+            item = replace(item, quiet=Reason.HEARD.name)
+        try:
+            self._inbox.post(item)
+        except IpetError:
+            log.warning("No room for a request of %s", session.key)
+        self.owners[need.id] = session.key
+
+    def _is_calling(self, session: Session) -> bool:
+        return any(i.kind is Kind.CALL and i.session == session.key for i in self._inbox.blockers)
+
+    def _tell(self, session: Session, ending: Ending) -> None:
+        is_a_need = any(need.id == ending.id for need in session.needs)
+        if is_a_need or session.parent or session.in_task:
+            return
+        kind = ending.kind
+        if kind.needs_user:  # with no terminal that waits, the card is not tied to the session
+            kind = Kind.ASKING if session.headless and not ending.is_repeat else Kind.FINISHED
+        if session.shouted and kind is Kind.FINISHED:
+            return
+        fields = {"id": ending.id, "in_session": kind is not Kind.ASKING}
+        item = _ending_item(session, kind, ending.text, **fields)
+        self._inbox.refresh()
+        if ending.is_repeat:
+            item = replace(item, quiet=Reason.SAME_ROUND.name)
+        elif self._inbox.clock.now() - ending.at > _OLD_NEWS_SECS:
+            item = replace(item, quiet=Reason.OLD_NEWS.name)
+        elif kind is Kind.FAILED and self._inbox.situation.away.of(session.key):
+            # An agent that has stopped must not wait unnoticed for someone who is away.
+            text = _("The turn failed: {text}").format(text=item.text)
+            item = replace(item, kind=Kind.CALL, text=text, options=(_("Got it"),), category="help")
+        if item.kind.needs_user or item.quiet or not session.window:
+            self._inbox.post(item)
+        else:
+            self._tellings.start(self._post_unless_moved_on(session, item))
+
+    async def _post_unless_moved_on(self, session: Session, item: Item) -> None:
+        window = await window_showing(session)
+        if (self._current(session.key) or session).announced == item.id:
+            self._inbox.post(replace(item, window=window))
+
+
+def _was_told(session: Session, ending: Ending) -> bool:
+    return bool(session.ending and session.ending.told and session.ending.id == ending.id)
+
+
+def _what_it_asks(item: Item) -> object:
+    return item.kind, item.text, item.form, item.answerable, item.can_reply
+
+
+def _ending_item(session: Session, kind: Kind, text: str, **fields: object) -> Item:
+    if kind is Kind.ASKING:
+        fields |= {"answerable": session.can_reply, "category": "clarification"}
+    return session.item(
+        kind,
+        text,
+        emotion=_EMOTIONS[kind],
+        can_reply=session.can_reply,
+        task=session.tasks,
+        is_turns_end=True,
+        **fields,
+    )
+
+
+def _item(session: Session, need: Need) -> Item:
+    if (form := need.form) is None:
+        return _ending_item(session, Kind.ASKING, need.text, id=need.id)
+    if isinstance(form, Approval):
+        omitted = max(form.omitted, len(form.body) - LONGEST_BODY_CHARS)
+        form = replace(form, body=form.body[:LONGEST_BODY_CHARS], omitted=omitted)
+        about = form.target if form.shape == "diff" and form.target else form.body
+        kind, text = Kind.APPROVAL, f"{form.tool}: {about}"
+    else:
+        kind, text = Kind.QUESTION, "\n".join(question.text for question in form.questions)
+    text = text[: limits.TEXT_CHARS]
+    return session.item(kind, text, form=form, answerable=need.held, id=need.id)
