@@ -63,9 +63,12 @@ class CardStack(Panel):
             self._waiting.change(item)
         else:
             self._waiting.put(item)
-            in_use = self._keyboard.held or self.underMouse()
-            outranks = waiting.goes_first(item) and not waiting.goes_first(self._card.item)
-            if outranks and self._waiting.overflows and not in_use:
+            if self._waiting.overflows:
+                outranks = waiting.goes_first(item) and not waiting.goes_first(self._card.item)
+                outranks &= not self.underMouse()
+            else:  # an offer gives way to an agent, as long as it stays in view
+                outranks = self._card.item.is_offer and item.blocks
+            if outranks and not self._keyboard.held:
                 self.bring_to_top(item.id)
             self.follow()
 
