@@ -23,6 +23,7 @@ SILENT_SUBAGENT_SECS = 10 * 60  # one that is killed sends no event
 HOOK_LAG_SECS = 0.6  # a dialog's hook has come by then, if it is coming
 RECORD_LAG_SECS = 1.0  # the record has followed an answer by then
 _LATE_HOOK_SECS = 5
+_TEAMMATE_START_SECS = 10
 _TITLE_CHARS = 60
 _CALLS_KEPT = 16
 
@@ -134,6 +135,8 @@ def _hear(
 ) -> Session:
     is_late = not subagent and at < s.rested_at <= now  # its turn is known to be over
     match what:
+        case events.Started() if s.parent and not s.began_at:  # it starts with its task
+            return _resume(s, at)
         case events.Titled(title):
             return replace(s, title=_title(title))
         case events.Prompted() if not subagent:
@@ -240,7 +243,9 @@ def _ended(
     s = _clear(s, now, *_requests(s, "", at))
     s, id = _new_id(_rest(s if s.by_timer else _move_on(s), at), now)
     kind, text = endings.judge(turn, s.left_questions)
-    return replace(s, ending=Ending(id, kind, text, at, digest, finished.jobs, finished.plan))
+    has_new = bool(finished.teammates - s.teammates)
+    ending = Ending(id, kind, text, at, digest, finished.jobs, finished.plan, has_new)
+    return replace(s, ending=ending, teammates=s.teammates | finished.teammates)
 
 
 def _correct(s: Session, now: float) -> Session:
@@ -308,7 +313,8 @@ def _telling_at(s: Session, rules: Rules) -> float | None:
         return s.last_heard + SILENT_SUBAGENT_SECS
     has_new_jobs = bool(set(ending.jobs) - s.known_jobs)
     wait = max(rules.grace_secs, rules.job_wait_secs if has_new_jobs else 0)
-    return max(ending.at, s.last_heard) + wait
+    starting = _TEAMMATE_START_SECS if ending.has_new_teammates else 0
+    return max(ending.at + starting, max(ending.at, s.last_heard) + wait)
 
 
 def _tell(s: Session) -> Session:

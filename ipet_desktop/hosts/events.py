@@ -102,6 +102,7 @@ class TurnEnded:
     jobs: tuple[str, ...] = ()  # the commands or names of background jobs still running
     timers: tuple[str, ...] | None = None  # the prompts that the host will send by itself
     plan: str = ""  # one that it proposes, and that awaits a go-ahead in the terminal
+    teammates: frozenset[str] = frozenset()  # which say for themselves whether they work
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,6 +44,7 @@ class Ending:
     digest: int  # of the whole message
     jobs: tuple[str, ...] = ()
     plan: str = ""
+    has_new_teammates: bool = False  # which may have yet to report
     told: bool = False
     is_repeat: bool = False  # a timer's round with no news
 
@@ -100,6 +101,7 @@ class Session:
     overruled: str = ""  # the item of a denial that came after the terminal's yes
     subagents: frozenset[str] = frozenset()
     children: frozenset[str] = frozenset()  # sessions folded into it, while they work
+    teammates: frozenset[str] = frozenset()
     known_jobs: frozenset[str] = frozenset()  # long-lived, and not waited for again
     left_questions: tuple[Question, ...] = ()  # since the last prompt
     announced: str = ""  # the item that told of a turn's end, while that is still news

@@ -17,7 +17,7 @@ from ipet_desktop.system.processes import Process
 log = logging.getLogger(__name__)
 
 _NOT_KEPT = ("record", "is_listening")  # the host tells these again
-_SETS = ("subagents", "children", "known_jobs", "timers")
+_SETS = ("subagents", "children", "teammates", "known_jobs", "timers")
 
 
 class SessionStore:

@@ -8,7 +8,7 @@ from threading import Event
 import pytest
 from rig.app import BUBBLE, CARDS
 from rig.hosts import Call, Fail, Say
-from rig.hosts.claude import ASKING, confirm, open_tui, set_up
+from rig.hosts.claude import confirm, open_tui, set_up
 from rig.waiting import wait_until
 
 OWN_SETTINGS = '{\n  "permissions": {"allow": ["WebSearch"]}\n}\n'
@@ -49,17 +49,16 @@ def test_from_install_to_uninstall(lab, app):
         bash("git config pet.kept yes"),
         Say("The cart is **fixed**."),
     )
-    job = lab.start(*ASKING, "-p", stdin="Fix the cart")
+    open_tui(lab).submit("Fix the cart")
     app.click(name="option-2", window=CARDS)
     (session,) = app.call("sessions")["items"]
-    assert (session["project"], session["title"]) == ("project", "Fix the cart")
+    assert (session["project"], session["sources"]) == ("project", ["status file", "transcript"])
     assert newest(app, "question")["session"] == session["id"]
     decide(app, "+milk", "allow")
     decide(app, "+tea", "allow")
     decide(app, "touch allowed", "allow")
     decide(app, "touch denied", "deny")
     decide(app, "git config pet.kept yes", "always")
-    assert job.finish().returncode == 0
     app.find("The cart is fixed.", window=BUBBLE)
     kinds = sorted(item["kind"] for item in app.call("inbox")["items"])
     assert kinds == ["approval"] * 5 + ["finished", "question"]

@@ -1,5 +1,6 @@
 """Claude Code."""
 
+import itertools
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
     from ipet_desktop.hosts.records import Watcher
 
 _FOLDER = "CLAUDE_CONFIG_DIR", ".claude"
-_NOTIFICATIONS = "idle_prompt|permission_prompt"
+_DIALOGS = ("permission_prompt", "worker_permission_prompt")
+_NOTIFICATIONS = "|".join(("idle_prompt", *_DIALOGS))
 _REPORTING_EVENTS = (
     *("SessionStart", "SessionEnd", "UserPromptSubmit", "Stop", "StopFailure"),
     *("PreToolUse", "PostToolUse", "PostToolUseFailure", "SubagentStart", "SubagentStop"),
@@ -72,7 +74,7 @@ def _of_main_agent(event: object, payload: Payload) -> list[events.Happening]:
             return [events.TurnFailed(last_message or str(payload.get("error") or ""))]
         case "Notification" if payload.get("notification_type") == "idle_prompt":
             return [events.Idle()]
-        case "Notification" if payload.get("notification_type") == "permission_prompt":
+        case "Notification" if payload.get("notification_type") in _DIALOGS:
             return [events.ShowsDialog(_in_words(str(payload["message"])))]
         case "SessionEnd":
             return [events.Ended()]
@@ -93,13 +95,22 @@ def _turn_ended(text: str, payload: Payload) -> events.TurnEnded:
     if tasks is None:
         return events.TurnEnded(text, timers=timers)
     running = [task for task in tasks if task.get("status") in ("running", "pending")]
-    subagents = frozenset(str(task["id"]) for task in running if task.get("type") == "subagent")
+    subagents, teammates = (
+        frozenset(str(task["id"]) for task in running if task.get("type") == kind)
+        for kind in ("subagent", "teammate")
+    )
     jobs = tuple(
         str(task.get("command") or task.get("description") or task["id"])
         for task in running
-        if task.get("type") != "subagent"
+        if task.get("type") not in ("subagent", "teammate")
     )
-    return events.TurnEnded(text, subagents, jobs, timers)
+    # An idle teammate is listed too, and under another id than its own events have.
+    return events.TurnEnded(text, None if teammates else subagents, jobs, timers, "", teammates)
+
+
+def _lead_of(environ: Mapping[str, str], command: list[str]) -> str:
+    """Of a teammate that has a pane of its own."""
+    return dict(itertools.pairwise(command)).get("--parent-session-id", "")
 
 
 def _is_headless(environ: Mapping[str, str], command: list[str]) -> bool:
@@ -163,6 +174,7 @@ HOST = Host(
     read=read,
     plan=plan,
     is_headless=_is_headless,
+    parent_of=_lead_of,
     folder=_FOLDER,
     watcher=_watcher,
     room=Room(20_000, "utf-16-le"),  # 10,000 of JavaScript's characters

@@ -7,6 +7,7 @@ from ipet_desktop.hosts import events
 from ipet_desktop.hosts.records import Row, time_of
 
 _CALLS_KEPT = 64
+_FROM_A_TEAMMATE = "<teammate-message "
 _DELEGATING_TOOLS = ("Agent", "Task")  # they stay open while a sub-agent works, and ask nothing
 
 
@@ -35,6 +36,8 @@ class Transcript:
                 self._settle(call)
             case {"type": "system", "subtype": "turn_duration"}:
                 self.is_over = True
+            case {"type": "system", "subtype": "stop_hook_summary"}:  # a team's lead has no other
+                self.is_over = not (row["hookErrors"] or row.get("hookAdditionalContext"))
 
     def _said(self, row: Row, message: Row, blocks: list[Row]) -> None:
         """A message with several blocks takes a row for each."""
@@ -62,7 +65,8 @@ class Transcript:
                 self.running.pop(block["tool_use_id"], None)
             elif str(block.get("text")).startswith(("[Request interrupted", "Stop hook feedback")):
                 self.outcome = None
-        if origin := row.get("turnOrigin"):
+        origin = row.get("turnOrigin")
+        if origin or (isinstance(content, str) and _FROM_A_TEAMMATE in content[:100]):
             self.began, self.by_timer, self.is_known = time_of(row), origin == "scheduled", True
             self.outcome, self.is_over = None, False
             self.open_calls.clear()
