@@ -111,6 +111,7 @@ TO_TEST = [
     # Using it as a person does
     Package(program("xdotool"), "xdotool"),
     Package(program("xterm"), "xterm"),
+    Package(program("lxterminal"), "lxterminal"),
     Package(program("xclip"), "xclip"),
     Package(program("import"), "imagemagick"),
     # Running real agents, here and over SSH

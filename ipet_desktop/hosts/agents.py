@@ -112,7 +112,7 @@ class Agents:
         self._requests.hand_back(item_id)
         if session.headless:
             session = self.sessions.get(session.parent) or session
-        await jump_to(session, self._config.settings.alerts.jump.browser)
+        await jump_to(session, self.sessions, self._config.settings.alerts.jump.browser)
         log.info("Jumped to %s", session.key)
 
     def _look_again(self, item: Item) -> None:

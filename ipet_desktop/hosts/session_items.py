@@ -1,7 +1,7 @@
 """Keeps the inbox in step with the sessions: an open item for each need, and a word at each end."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import replace
 
 from ipet_desktop.attention.forms import Approval
@@ -13,7 +13,7 @@ from ipet_desktop.core.errands import Errands
 from ipet_desktop.core.errors import IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.vocabulary import Emotion
-from ipet_desktop.hosts.jump import window_showing
+from ipet_desktop.hosts.jump import is_in_view
 from ipet_desktop.hosts.session import TURN, Ending, Need, Session
 
 log = logging.getLogger(__name__)
@@ -28,8 +28,8 @@ _EMOTIONS: dict[Kind, Emotion] = {
 
 
 class SessionItems:
-    def __init__(self, inbox: Inbox, current: Callable[[str], Session | None]) -> None:
-        self._inbox, self._current = inbox, current
+    def __init__(self, inbox: Inbox, live: Mapping[str, Session]) -> None:
+        self._inbox, self._live = inbox, live
         self.owners: dict[str, str] = {}  # the session of each need that has an open item
         self._behind_a_call: dict[str, str] = {}  # the same, for those that have none yet
         self._tellings = Errands()
@@ -78,7 +78,7 @@ class SessionItems:
 
     def show_deferred(self) -> None:
         for key in set(self._behind_a_call.values()):
-            if (session := self._current(key)) and not self._is_calling(session):
+            if (session := self._live.get(key)) and not self._is_calling(session):
                 self.show_needs(session)
 
     def _post(self, session: Session, need: Need, item: Item) -> None:
@@ -116,14 +116,15 @@ class SessionItems:
             # An agent that has stopped must not wait unnoticed for someone who is away.
             text = _("The turn failed: {text}").format(text=item.text)
             item = replace(item, kind=Kind.CALL, text=text, options=(_("Got it"),), category="help")
-        if item.kind.needs_user or item.quiet or not session.window:
+        if item.kind.needs_user or item.quiet or not self._inbox.situation.front_window:
             self._inbox.post(item)
         else:
             self._tellings.start(self._post_unless_moved_on(session, item))
 
     async def _post_unless_moved_on(self, session: Session, item: Item) -> None:
-        window = await window_showing(session)
-        if (self._current(session.key) or session).announced == item.id:
+        front = self._inbox.situation.front_window
+        window = front if await is_in_view(session, self._live.values(), front) else ""
+        if (self._live.get(session.key) or session).announced == item.id:
             self._inbox.post(replace(item, window=window))
 
 

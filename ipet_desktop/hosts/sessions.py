@@ -43,7 +43,7 @@ class Sessions:
         self._inbox, self._stage, self._config, self._clock = inbox, stage, config, inbox.clock
         self._store = SessionStore(inbox.database)
         self._live: dict[str, Session] = {}
-        self._items = SessionItems(inbox, self._live.get)
+        self._items = SessionItems(inbox, self._live)
         self._wakes: dict[str, tuple[float, Timer]] = {}
         self._vouched_at: dict[str, float] = {}  # when a remote one's machine said that it lives
         self._shown: tuple[SessionView, ...] = ()

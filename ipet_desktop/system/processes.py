@@ -1,12 +1,15 @@
 """Processes by identity, so that a reused pid is never taken for the one that has gone."""
 
+import os
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
 from ipet_desktop.core.text import well_formed
 
 _DEEPEST = 64
+_WHEREABOUTS = ("TMUX", "TMUX_PANE", "WINDOWID", "__CFBundleIdentifier")
 _LAUNCHERS = {
     *("sh", "bash", "dash", "zsh", "fish", "ksh", "env", "timeout"),
     *("cmd", "powershell", "pwsh", "ipet-hook", "ipet-hook-script"),
@@ -48,6 +51,12 @@ def is_launcher(process: Process) -> bool:
     return facts is None or facts.name.lower().removesuffix(".exe") in _LAUNCHERS
 
 
+def _is_named(found: str, name: str) -> bool:
+    """A program that is downloaded alone may have its processor in its name."""
+    found = found.lower().removesuffix(".exe")
+    return found == name or found.startswith((f"{name}-x86", f"{name}-aarch"))
+
+
 if sys.platform == "linux":
 
     def _facts(pid: int) -> _Facts | None:
@@ -71,6 +80,23 @@ if sys.platform == "linux":
             return well_formed(str(Path(f"/proc/{pid}/cwd").readlink()))
         except OSError:
             return ""
+
+    def processes_named(name: str) -> list[Process]:
+        every = (_facts(int(each.name)) for each in Path("/proc").glob("[0-9]*"))
+        return [facts.process for facts in every if facts and _is_named(facts.name, name)]
+
+    def start_time(process: Process) -> float:
+        booted = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+        return booted + process.started / os.sysconf("SC_CLK_TCK")
+
+    def variables(process: Process) -> dict[str, str]:
+        """Those that say in which pane and window it runs."""
+        try:
+            entries = os.fsdecode(Path(f"/proc/{process.pid}/environ").read_bytes()).split("\0")
+        except OSError:
+            return {}
+        pairs = (entry.partition("=") for entry in entries)
+        return {name: value for name, _equals, value in pairs if name in _WHEREABOUTS}
 
 else:
 
@@ -101,3 +127,25 @@ else:
             return well_formed(psutil.Process(pid).cwd())
         except (psutil.Error, OSError):
             return ""
+
+    def processes_named(name: str) -> list[Process]:
+        import psutil
+
+        return [
+            Process(found.pid, found.info["create_time"])
+            for found in psutil.process_iter(["name", "create_time"])
+            if _is_named(found.info["name"] or "", name)
+            if found.info["create_time"]
+        ]
+
+    def start_time(process: Process) -> float:
+        return process.started
+
+    def variables(process: Process) -> dict[str, str]:
+        import psutil
+
+        try:
+            environ = psutil.Process(process.pid).environ()
+        except (psutil.Error, OSError):
+            return {}
+        return {name: value for name, value in environ.items() if name in _WHEREABOUTS}

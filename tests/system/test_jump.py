@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shlex
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,7 +12,7 @@ from rig.peers import need
 from rig.waiting import wait_until
 
 from ipet_desktop.system.jump import Place, bring_forward, is_showing, macos, raise_app
-from ipet_desktop.system.jump.place import Window, is_app, window_of
+from ipet_desktop.system.jump.place import Fit, Window, is_app, window_of
 from ipet_desktop.system.processes import ancestry
 from ipet_desktop.system.programs import ProgramError
 
@@ -23,11 +24,15 @@ def jump(place, browser="Google Chrome"):
 
 
 def showing(place, window):
-    return asyncio.run(is_showing(replace(place, window=window)))
+    return asyncio.run(is_showing(place, window))
 
 
 def place_of(pid, **environ):
     return replace(NOWHERE, ancestors=tuple(each.pid for each in ancestry(pid)), environ=environ)
+
+
+def titled_as(name):
+    return lambda title: Fit.ITS_OWN if name in title else Fit.SILENT
 
 
 class Screen:
@@ -48,6 +53,20 @@ class Screen:
         wait_until(lambda: self.desktop.succeeds("xdotool", "getactivewindow"))
         wait_until(lambda: self.front() == window, "xterm to be in front")
         return window, place_of(int(pid))
+
+    def tabs(self, *commands):
+        """An LXTerminal with a tab for each command, the last in front, and their places."""
+        notes = [self.home / f"tab-{number}" for number in range(len(commands))]
+        self.desktop.spawn(need("lxterminal"), "--no-remote", "-e", "sh", stderr=subprocess.DEVNULL)
+        wait_until(lambda: self.desktop.succeeds("xdotool", "getactivewindow"), "its window")
+        window, places = self.front(), []
+        for note, command in zip(notes, commands, strict=True):
+            if places:
+                self.desktop.press("ctrl+shift+t")
+            self.desktop.type(f"echo $$ >{note}; {command}\r", delay_ms=2)
+            pid = wait_until(lambda note=note: note.exists() and note.read_text(), "the tab")
+            places.append(place_of(int(pid)))
+        return window, places
 
     def set_property(self, window, name, form, value):
         self.desktop.run("xprop", "-id", window, "-f", name, form, "-set", name, str(value))
@@ -116,7 +135,7 @@ def test_a_remote_session_is_where_it_was_typed_to_and_a_script_is_nowhere(scree
     assert not showing(script, window)
     assert (jump(script), screen.front()) == ("The session's window was not found.", other)
 
-    assert showing(NOWHERE, window)
+    assert not showing(replace(NOWHERE, window=window), window)
     assert (jump(replace(NOWHERE, window=window)), screen.front()) == (None, window)
 
 
@@ -146,6 +165,29 @@ def test_a_tmux_pane_is_selected_in_its_clients_window(screen, tmux):
     assert showing(agent, window)
 
 
+def test_a_tab_is_in_view_only_while_the_title_shows_its_session(screen, tmux):
+    inner = tmux.pane("new-session", "-d", "-s", "work")
+    attach = shlex.join([*tmux.command, "attach"])
+    window, (first, _second) = screen.tabs(r"printf '\033]0;Fix the cart\007'; cat", attach)
+    wait_until(lambda: tmux("list-clients"), "tmux to attach")
+    agent = replace(first, window=window, fit=titled_as("Fix the cart"))
+    assert not showing(agent, window)
+    assert not showing(replace(inner, window=window), window)
+
+    screen.desktop.press("alt+1")
+    wait_until(lambda: showing(agent, window), "the first tab")
+    assert not showing(replace(first, window=window), window)
+    assert not showing(replace(inner, window=window), window)
+
+
+def test_another_multiplexer_in_a_terminal_without_tabs_may_hide_the_session(screen, home):
+    note = home / "inner"
+    relay = f"import pty; pty.spawn(['sh', '-c', 'echo $$ > {note}; exec cat'])"
+    window, outer = screen.xterm(run=(sys.executable, "-c", relay))
+    inner = place_of(int(wait_until(lambda: note.exists() and note.read_text())))
+    assert (showing(outer, window), showing(inner, window)) == (True, False)
+
+
 def test_a_detached_tmux_session_takes_over_a_client(screen, tmux):
     agent = tmux.pane("new-session", "-d", "-s", "work")
     tmux.pane("new-session", "-d", "-s", "play")
@@ -163,12 +205,12 @@ def test_a_tab_is_found_by_its_title_else_the_browser_is_raised(screen):
     screen.set_property(titled, "_NET_WM_NAME", "8u", '修复 "cart" total — DeepSeek Harness')
     news, _place = screen.xterm("-class", "Google-chrome", "-T", "News")
     editor, _place = screen.xterm("-T", "Refunds")
-    tab = replace(NOWHERE, tab_title='修复 "cart"…')
+    tab = replace(NOWHERE, tab_title='修复 "cart"…', fit=titled_as('修复 "cart" total'))
 
     assert (jump(replace(tab, tab_title="Refunds")), screen.front()) == (None, news)
     assert (jump(tab), screen.front()) == (None, titled)
     assert [showing(tab, window) for window in (titled, news)] == [True, False]
-    assert not showing(replace(tab, tab_title=""), titled)
+    assert not showing(replace(NOWHERE, tab_title=""), titled)
     assert jump(replace(tab, tab_title="Refunds"), "Brave") == "No window of Brave was found."
 
     asyncio.run(raise_app("xterm"))
@@ -222,6 +264,17 @@ def test_macos_passes_a_title_as_an_argument_and_falls_back_to_the_browser(monke
     assert "quoted" not in script
     assert opening[:2] == ("open", "-a")
     assert browser.lower() in opening[2].lower()
+
+
+@pytest.mark.parametrize("app", ["terminal", "iterm2"])
+def test_macos_asks_a_terminal_for_the_title_of_a_tab(monkeypatch, app):
+    commands = []
+    monkeypatch.setattr(macos, "output_of", lambda *argv, **_: commands.append(argv) or "Cart")
+    monkeypatch.setattr(macos, "terminal_device", lambda pids: "/dev/ttys004")
+    monkeypatch.setattr(macos.MacDesktop, "windows", lambda self: [Window("1", 10, app, "")])
+    assert macos.MacDesktop().ask_title(replace(NOWHERE, ancestors=(10,))) == "Cart"
+    ((_program, _option, script, *arguments),) = commands
+    assert (app in script.lower(), arguments) == (True, ["ipet", "/dev/ttys004"])
 
 
 def test_macos_names_the_permission_that_is_missing(monkeypatch):

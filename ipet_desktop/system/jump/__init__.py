@@ -9,16 +9,17 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from typing import TypeVar
 
 from ipet_desktop.core.i18n import _
 from ipet_desktop.system.display import is_wayland_session
-from ipet_desktop.system.jump import tmux
-from ipet_desktop.system.jump.desktop import Desktop
-from ipet_desktop.system.jump.place import JumpError, Place, title_has, window_of
+from ipet_desktop.system.jump import search, tmux
+from ipet_desktop.system.jump.desktop import Desktop, is_browser
+from ipet_desktop.system.jump.place import Fit, JumpError, Place, Search
 from ipet_desktop.system.threads import in_daemon_thread
 
-__all__ = ["Place", "bring_forward", "is_showing", "raise_app"]
+__all__ = ["Place", "Search", "bring_forward", "is_showing", "raise_app"]
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -36,10 +37,10 @@ async def bring_forward(place: Place, browser: str) -> str | None:
     return None
 
 
-async def is_showing(place: Place) -> bool:
-    """Whether `place.window` shows the session now."""
+async def is_showing(place: Place, window: str) -> bool:
+    """Whether that window is known to show the session's own tab or pane now."""
     try:
-        return await _on_desktop(lambda desktop: _shows(desktop, place), _GLANCE_SECS)
+        return await _on_desktop(lambda desktop: _shows(desktop, place, window), _GLANCE_SECS)
     except JumpError:
         return False
 
@@ -55,6 +56,8 @@ def _show(desktop: Desktop, place: Place, browser: str) -> None:
     if place.tab_title is not None:
         return desktop.show_tab(place.tab_title, browser)
     windows = desktop.windows()
+    if place.search and (found := search.find(place, place.search, windows, desktop.ask_title)):
+        place = found.place
     if pane := tmux.pane_of(place, windows):
         client = pane.best_client(place, windows)
         pane.select(client)
@@ -62,14 +65,21 @@ def _show(desktop: Desktop, place: Place, browser: str) -> None:
     return desktop.show_terminal(place)
 
 
-def _shows(desktop: Desktop, place: Place) -> bool:
+def _shows(desktop: Desktop, place: Place, window_id: str) -> bool:
     windows = desktop.windows()
+    if (window := next((each for each in windows if each.id == window_id), None)) is None:
+        return False
     if place.tab_title is not None:
-        return any(w.id == place.window and title_has(w, place.tab_title) for w in windows)
+        is_its = window.id == place.window or is_browser(window)
+        return is_its and place.fit(window.title) is Fit.ITS_OWN
+    if place.search:
+        # No terminal is asked: on macOS that would raise a permission dialog out of the blue.
+        if (found := search.find(place, place.search, windows, lambda _place: "")) is None:
+            return False
+        place = replace(found.place, is_unsure=not found.is_sure)
     pane = tmux.pane_of(place, windows)
     views = [client.place(place) for client in pane.watchers()] if pane else [place]
-    found = (window_of(view, windows) for view in views)
-    return any(window and window.id == place.window for window in found)
+    return any(desktop.has_in_view(view, window, windows) for view in views)
 
 
 async def _on_desktop(work: Callable[[Desktop], T], timeout_secs: float) -> T:

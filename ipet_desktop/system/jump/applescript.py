@@ -1,4 +1,4 @@
-"""Scripts that select a tab on macOS. Each prints "found" if it did.
+"""Scripts that select a tab on macOS, and print "found" if they did, or that print its title.
 
 AppleScript needs an application's name when it compiles, so the names are ours and fixed. Every
 other text arrives as an argument, and is never part of a script.
@@ -36,6 +36,32 @@ _FIND_TAB = """on run argv
     end tell
     return "missing"
 end run"""
+
+_TAB_TITLE = """on run argv
+    set wanted to item 2 of argv
+    if application id "{bundle}" is not running then return ""
+    tell application id "{bundle}"
+        repeat with w in windows
+            try
+                repeat with t in tabs of w
+                    {inner}
+                end repeat
+            end try
+        end repeat
+    end tell
+    return ""
+end run"""
+_TAB_TITLES = {
+    "terminal": _TAB_TITLE.format(
+        bundle="com.apple.Terminal", inner="if (tty of t) is wanted then return custom title of t"
+    ),
+    "iterm": _TAB_TITLE.format(
+        bundle="com.googlecode.iterm2",
+        inner="repeat with s in sessions of t\n"
+        "if (tty of s) is wanted then return name of s\n"
+        "end repeat",
+    ),
+}
 
 # It needs the Accessibility permission.
 RAISE_TITLED_WINDOW = """on run argv
@@ -99,6 +125,11 @@ def for_browser(name: str) -> tuple[str, str | None]:
 def for_terminal(app: str) -> str | None:
     """The script that finds a tab by its terminal device."""
     return _TERMINALS.get(app.removesuffix("2"))
+
+
+def for_tab_title(app: str) -> str | None:
+    """The script that prints a tab's title, given its terminal device."""
+    return _TAB_TITLES.get(app.removesuffix("2"))
 
 
 def command(script: str, *texts: str) -> list[str]:

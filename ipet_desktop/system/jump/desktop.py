@@ -3,7 +3,17 @@
 from abc import ABC, abstractmethod
 
 from ipet_desktop.core.i18n import _
-from ipet_desktop.system.jump.place import JumpError, Place, Window, is_app, title_has, window_of
+from ipet_desktop.system.jump.place import (
+    Fit,
+    JumpError,
+    Place,
+    Window,
+    fills,
+    is_app,
+    own_windows,
+    title_has,
+    window_of,
+)
 
 _BROWSERS = ("Chrome", "Chromium", "Firefox", "Edge", "Brave", "Vivaldi", "Opera", "Arc", "Zen")
 
@@ -25,6 +35,16 @@ class Desktop(ABC):
     def why_missing(self, fault: str) -> str:
         return fault
 
+    def ask_title(self, place: Place) -> str:
+        """That of the tab which holds it, from a terminal that can be asked; else empty."""
+        return ""
+
+    def has_in_view(self, place: Place, window: Window, windows: list[Window]) -> bool:
+        """Whether the window is known to show it, and not some other tab."""
+        own = own_windows(place, windows)
+        is_its = window in own if own else window.id == place.window
+        return fills(place, window, windows) or (is_its and place.fit(window.title) is Fit.ITS_OWN)
+
     def show_terminal(self, place: Place) -> None:
         self._show(window_of(place, self.windows()), _("The session's window was not found."))
 
@@ -32,7 +52,7 @@ class Desktop(ABC):
         """A window's title names only its selected tab, and nothing here can select another."""
         windows = self.windows()
         chosen = [window for window in windows if is_app(window.app, browser)]
-        others = [w for w in windows if any(is_app(w.app, name) for name in _BROWSERS)]
+        others = list(filter(is_browser, windows))
         showing = [window for window in chosen + others if title_has(window, title)]
         self._show(next(iter(showing + chosen), None), no_window_of(browser))
 
@@ -46,6 +66,10 @@ class Desktop(ABC):
             raise JumpError(self.why_missing(if_missing))
         if not self.activate(window):
             raise JumpError(_("The desktop did not bring the window forward."))
+
+
+def is_browser(window: Window) -> bool:
+    return any(is_app(window.app, name) for name in _BROWSERS)
 
 
 def no_window_of(app: str) -> str:

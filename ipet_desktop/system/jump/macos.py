@@ -33,11 +33,16 @@ class MacDesktop(Desktop):
         bundle, is_bundled, _inside = program_path(window.pid).partition(".app/")
         return bool(is_bundled) and _open("-a", f"{bundle}.app")
 
+    def ask_title(self, place: Place) -> str:
+        script = applescript.for_tab_title(_terminal(place, window_of(place, self.windows())))
+        device = terminal_device(place.ancestors)
+        with suppress(JumpError):  # selecting the tab will name the permission
+            return _run(script, device) if script and device else ""
+        return ""
+
     def show_terminal(self, place: Place) -> None:
         window = window_of(place, self.windows())
-        # iTerm2's shells descend from a server of its own, not from the application.
-        is_iterm = any("iTermServer" in program_path(pid) for pid in place.ancestors)
-        script = applescript.for_terminal("iterm" if is_iterm else window.app if window else "")
+        script = applescript.for_terminal(_terminal(place, window))
         device = terminal_device(place.ancestors)
         if script and device and _run(script, device) == "found":
             return
@@ -61,6 +66,12 @@ class MacDesktop(Desktop):
     def show_app(self, name: str) -> None:
         if not _open("-a", applescript.for_browser(name)[0]):
             raise JumpError(no_window_of(name))
+
+
+def _terminal(place: Place, window: Window | None) -> str:
+    """iTerm2's shells descend from a server of its own, not from the application."""
+    is_iterm = any("iTermServer" in program_path(pid) for pid in place.ancestors)
+    return "iterm" if is_iterm else window.app if window else ""
 
 
 def _open(*arguments: str) -> bool:

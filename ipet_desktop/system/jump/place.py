@@ -2,18 +2,43 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import NamedTuple
 
+from ipet_desktop.system.processes import Process
 from ipet_desktop.system.programs import terminal_device
 
 # Makers put their name in a browser's name on one platform and leave it out on the next.
 _MAKERS = re.compile(r"^(google|microsoft|mozilla|ms(?=edge))|(browser|stable|esr)$")
+_WITHOUT_TABS = {"xterm", "uxterm", "st", "st-256color", "foot", "footclient", "alacritty"}
 
 
 class JumpError(Exception):
     """Says why, in words for the person."""
+
+
+class Fit(IntEnum):
+    """What a title says of a session."""
+
+    ANOTHERS = 0
+    SILENT = 1
+    SHARED = 2  # it shows this session or a namesake
+    ITS_OWN = 3
+
+
+class Search(NamedTuple):
+    """How to tell the terminal of a session whose own process has none."""
+
+    program: str
+    is_terminal: Callable[[list[str]], bool]  # by a command line of that program
+    taken: Collection[Process]  # by other sessions
+    id: str
+    folder: str
+    made_at: float  # 0 if unknown
+    last_heard: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +48,9 @@ class Place:
     window: str  # what was in front when the person last typed to it; may be empty or gone
     project: str
     tab_title: str | None  # None unless the session is in a browser
+    fit: Callable[[str], Fit] = lambda title: Fit.SILENT
+    is_unsure: bool = False  # that terminal may show something else, so only a title can tell
+    search: Search | None = None
 
 
 class Window(NamedTuple):
@@ -30,22 +58,49 @@ class Window(NamedTuple):
     pid: int
     app: str
     title: str
+    is_console: bool = False  # Windows' own
+
+    @property
+    def has_tabs(self) -> bool:
+        """Or may have. On macOS, any program's windows can be tabs."""
+        is_plain = self.app.casefold() in _WITHOUT_TABS and sys.platform != "darwin"
+        return not (is_plain or self.is_console)
+
+
+def own_windows(place: Place, windows: Sequence[Window]) -> list[Window]:
+    """Those of the nearest ancestor that has any."""
+    owned = ([window for window in windows if window.pid == pid] for pid in place.ancestors)
+    return next(filter(None, owned), [])
 
 
 def window_of(place: Place, windows: Sequence[Window]) -> Window | None:
     """The terminal or editor that holds the session. `windows` run from front to back."""
     # WINDOWID is inherited by whatever a terminal starts, so it only chooses among a program's own.
     named = place.environ.get("WINDOWID")
-    for pid in place.ancestors:
-        if own := [window for window in windows if window.pid == pid]:
-            return max(
-                own, key=lambda w: (w.id == named, w.id == place.window, _names(w, place.project))
-            )
+
+    def likelihood(w: Window) -> tuple[bool, bool, Fit, bool, bool]:
+        fit, in_project = place.fit(w.title), has_word(w.title, place.project)
+        return fit is Fit.ITS_OWN, w.id == named, fit, w.id == place.window, in_project
+
+    if own := own_windows(place, windows):
+        return max(own, key=likelihood)
     if place.ancestors and not terminal_device(place.ancestors):
         return None  # a script or a service: what was in front has nothing to do with it
     # Behind ssh, screen or a sandbox, no ancestor owns the window.
     others = {window.id: window for window in windows if window.pid != os.getpid()}
-    return others.get(place.window) or others.get(named or "")
+    titled = (window for window in others.values() if place.fit(window.title) is Fit.ITS_OWN)
+    return others.get(place.window) or others.get(named or "") or next(titled, None)
+
+
+def fills(place: Place, window: Window, windows: Sequence[Window]) -> bool:
+    """Whether the window can show nothing but this session."""
+    own = own_windows(place, windows)
+    if place.is_unsure or window.has_tabs or window not in own:
+        return False
+    # A second terminal device on the way is a multiplexer's, or an editor's.
+    inside = place.ancestors[: place.ancestors.index(window.pid)]
+    devices = {terminal_device([pid]) for pid in inside} - {""}
+    return len(devices) <= 1 and (len(own) == 1 or window.id == place.environ.get("WINDOWID"))
 
 
 def title_has(window: Window, text: str) -> bool:
@@ -64,7 +119,6 @@ def _plain(name: str) -> str:
     return _MAKERS.sub("", letters)
 
 
-def _names(window: Window, project: str) -> bool:
-    """As a whole word: the window of `shop-api` is not that of `shop`."""
-    whole = rf"(?<![\w-]){re.escape(project)}(?![\w-])"
-    return bool(project and re.search(whole, window.title))
+def has_word(title: str, word: str) -> bool:
+    """The window of `shop-api` is not that of `shop`."""
+    return bool(word and re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", title))

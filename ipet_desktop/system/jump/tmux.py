@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ipet_desktop.core.i18n import _
 from ipet_desktop.system.jump.place import JumpError, Place, Window, window_of
-from ipet_desktop.system.processes import ancestry
+from ipet_desktop.system.processes import ancestry, variables
 from ipet_desktop.system.programs import output_of, program_path
 
 _CLIENT = "#{client_pid} #{client_activity} #{session_id} #{pane_id} #{client_name}"
@@ -22,9 +22,10 @@ class Client:
     name: str
 
     def place(self, inside: Place) -> Place:
-        """A pane's variables describe the terminal that started the server, so they are dropped."""
-        ancestors = tuple(process.pid for process in ancestry(self.pid))
-        return replace(inside, ancestors=ancestors, environ={})
+        """A pane's variables describe the terminal that started the server, not this one."""
+        line = ancestry(self.pid)
+        environ = variables(line[0]) if line else {}
+        return replace(inside, ancestors=tuple(each.pid for each in line), environ=environ)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,9 @@ class Pane:
 
     def watchers(self) -> list[Client]:
         return [client for client in self._clients() if client.pane == self.id]
+
+    def title(self) -> str:
+        return self._tmux("display-message", "-p", "-t", self.id, "#{pane_title}")
 
     def best_client(self, place: Place, windows: Sequence[Window]) -> Client:
         """One that has a window here; if possible, one that need not leave another session."""
@@ -59,7 +63,8 @@ class Pane:
 
     def _tmux(self, *arguments: str) -> str:
         try:
-            return output_of(self.program, "-S", self.socket, *arguments)
+            # Without -u, a pet that has no UTF-8 locale would get underscores for Chinese.
+            return output_of(self.program, "-u", "-S", self.socket, *arguments)
         except OSError as error:
             raise JumpError(_("tmux did not find the session's pane.")) from error
 

@@ -56,6 +56,7 @@ def _describe(handle: wintypes.HWND) -> Window | None:
     pid, text = wintypes.DWORD(), ctypes.create_unicode_buffer(512)
     _user32.GetWindowThreadProcessId(handle, byref(pid))
     _user32.GetClassNameW(handle, text, len(text))
+    is_console = text.value == "ConsoleWindowClass"
     if text.value == "PseudoConsoleWindow":
         # A shell's stand-in, owned by the Windows Terminal window that shows the shell.
         handle = wintypes.HWND(_user32.GetWindow(handle, _GW_OWNER))
@@ -63,4 +64,5 @@ def _describe(handle: wintypes.HWND) -> Window | None:
         return None
     app = windows_app(program_path(pid.value))
     # Explorer is an ancestor of nearly everything, and shows none of it.
-    return Window(str(handle.value), 0 if app == "explorer" else pid.value, app, text.value)
+    owner = 0 if app == "explorer" else pid.value
+    return Window(str(handle.value), owner, app, text.value, is_console)
