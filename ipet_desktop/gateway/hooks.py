@@ -17,6 +17,7 @@ from ipet_desktop.gateway.web import caller_of, json_body, principal_of, while_c
 _BEAT_SECS = 0.2
 _PATIENT_BEAT_SECS = 15.0  # for a plugin's wait for a reply, which holds no agent up
 _PROMPT_SECS = 0.05  # most events are answered by now, and need no heartbeat
+_REDIAL_SECS = 10.0  # a pause costs a pet its line; the hook or the call gives up before this
 _HEADERS = [
     (b"content-type", b"application/x-ndjson"),
     (b"cache-control", b"no-store"),
@@ -35,7 +36,7 @@ class _Hook:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         values = await json_body(request)
-        with contextlib.suppress(ClientDisconnect):  # how a hook withdraws its request
+        with contextlib.suppress(ClientDisconnect):  # which settles nothing
             await while_connected(request, self._serve(request, values, _Lines(send)))
 
     async def _serve(self, request: Request, values: dict[str, object], lines: "_Lines") -> None:
@@ -73,7 +74,7 @@ async def _beat(device: Device | None, lines: _Lines, secs: float) -> None:
     The first ping follows the event down the line, so its reply tells that the pet has the event.
     """
     await asyncio.sleep(_PROMPT_SECS)
-    while device and await device.is_online() and (line := device.line):
+    while device and await device.is_online(_REDIAL_SECS) and (line := device.line):
         if not lines.begun or line.is_quiet(max(secs, FRESH_SECS)):
             await line.probe()
         if not line.closed.done():

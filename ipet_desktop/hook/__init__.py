@@ -1,10 +1,12 @@
 """`ipet-hook HOST`: forwards a host's event to the app, and prints the app's answer if it has one.
 
 It runs on every event of every agent, so it imports only modules that are built into Python. It
-must never harm the agent: whatever goes wrong, it prints nothing and exits 0, within a second.
+must never harm the agent: whatever goes wrong, it prints nothing and exits 0, within a second,
+or within a few if the app had taken the event and then fell silent.
 With no pet here but a login, `gateway.py` takes the event.
 """
 
+import _signal  # type: ignore[import-not-found]
 import _thread
 import os
 import sys
@@ -19,24 +21,38 @@ if TYPE_CHECKING:
     Receive = Callable[[int], bytes | None]
 
 KEEP = "--keep"  # in the place of HOST: be the process of `keeper.py`
-_SILENCE_SECS = 0.7  # the app sends a heartbeat every 0.2 s
+_SILENCE_SECS = 0.7  # until the app's first word
+_PAUSE_SECS = 5  # after a heartbeat, which the app sends every 0.2 s
+_TIMED_OUT_SECS = 86_000  # a host that stops it this late has lost patience, and keeps its dialog
 _LONGEST_LINE = 8 * 1024 * 1024 - 8192
 _LONGEST_INPUT = 64 * 1024 * 1024
 # More than an approval card shows, so that the app never lets a cut request be allowed.
 _CUT_STRING_CHARS = 250_000
 _LONGEST_SOCKET_PATH = 100
+_SMALLEST_SOCKET_BUFFER = 8192  # macOS's
+HEADLESS_SIGNS = ("CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ATTENDED")
 # Only what names the terminal, role and task: the rest of the environment holds secrets.
 FORWARDED = (
     *("TMUX", "TMUX_PANE", "WINDOWID", "TERM_PROGRAM", "ITERM_SESSION_ID"),
     *("KITTY_WINDOW_ID", "WEZTERM_PANE", "__CFBundleIdentifier", "IPET_ROLE", "IPET_ROLE_LAUNCH"),
-    *("IPET_TASK_DEPTH", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ATTENDED"),
+    *("IPET_TASK_DEPTH", *HEADLESS_SIGNS),
 )
-SENT_AT = "IPET_SENT_AT"  # among those, where an older app lets it pass
+# Among those, where an older app lets them pass:
+SENT_AT = "IPET_SENT_AT"
+PARENT = "IPET_PARENT"  # for an app that reads the event once the hook has gone
+AGAIN = "IPET_AGAIN"  # the app may have had this event, which its SENT_AT tells
+STOPPED = "HookStopped"  # the hook's own event, which has the host's in its field `event`
 _HEARTBEAT = '{"jsonrpc": "2.0", "method": "alive"}'
 _OUTPUT = '{"jsonrpc": "2.0", "id": 1, "result": {"output": "'
 
 _STARTED = time.time()
-_heard_at = time.monotonic()
+_heard_at, _patience_secs = time.monotonic(), 0.0
+_last_steps: "list[Callable[[], object]]" = []
+_leaving = _thread.allocate_lock()
+
+
+class _StoppedError(Exception):
+    pass
 
 
 def main() -> None:
@@ -49,49 +65,75 @@ def main() -> None:
             _thread.start_new_thread(_give_up_on_silence, ())
             _forward(sys.argv[1])
     finally:
+        _leave()
+
+
+def _leave() -> None:
+    try:
+        _leaving.acquire()
+        for step in _last_steps:
+            step()
+    finally:
         os._exit(0)
 
 
 def _bear_silence(secs: float) -> None:
     """From now on."""
-    global _SILENCE_SECS, _heard_at
-    _heard_at, _SILENCE_SECS = time.monotonic(), max(secs, _SILENCE_SECS)
+    global _heard_at, _patience_secs
+    _heard_at, _patience_secs = time.monotonic(), secs
 
 
 def _give_up_on_silence() -> None:
     """A thread covers every wait alike: standard input, a full socket, a Windows pipe."""
-    while (left := _heard_at + _SILENCE_SECS - time.monotonic()) > 0:
-        time.sleep(left)
-    os._exit(0)
+    while (left := _heard_at + max(_patience_secs, _SILENCE_SECS) - time.monotonic()) > 0:
+        time.sleep(min(left, _SILENCE_SECS))  # its patience may shrink
+    _leave()
 
 
 def _forward(host: str) -> None:
     payload = _payload()
+    try:
+        if host == "claude":  # which has no other way to tell of No or Esc
+            _signal.signal(_signal.SIGTERM, _stop)
+        _deliver(host, payload, _STARTED)
+    except _StoppedError:
+        if "PermissionRequest" in payload and time.time() - _STARTED < _TIMED_OUT_SECS:
+            _bear_silence(_SILENCE_SECS)
+            opening = quoted(f'{{"hook_event_name": "{STOPPED}", "event": ')
+            _deliver(host, f'{opening[:-1]}{payload[1:-1]}}}"', time.time())
+
+
+def _stop(number: int, frame: object) -> None:
+    _signal.signal(number, _signal.SIG_IGN)
+    raise _StoppedError
+
+
+def _deliver(host: str, payload: str, at: float) -> None:
     found = (name for name in FORWARDED if name in os.environ)
     pairs = [f'"{name}": {quoted(os.environ[name][:400])}' for name in found]
-    environ = ", ".join([f'"{SENT_AT}": "{_STARTED}"', *pairs])
+    environ = ", ".join([f'"{SENT_AT}": "{at}"', f'"{PARENT}": "{os.getppid()}"', *pairs])
     try:
-        send, receive = _connect(address())
+        send, receive = connect(address())
     except OSError:
-        return _forward_to_gateway(host, payload)
+        return _forward_to_gateway(host, payload, at)
     send(
         '{"jsonrpc": "2.0", "method": "heartbeat"}\n'
         '{"jsonrpc": "2.0", "id": 1, "method": "hook", "params": '
         f'{{"host": {quoted(host)}, "payload": {payload}, "environ": {{{environ}}}}}}}\n'.encode()
     )
-    return _print(_answer(receive))
+    return _print(_answer(receive, _PAUSE_SECS) or "")
 
 
-def _forward_to_gateway(host: str, payload: str) -> None:
+def _forward_to_gateway(host: str, payload: str, at: float) -> None:
     folder = _data_folder()
     if os.environ.get("IPET_SOCKET") or not os.path.exists(f"{folder}/login.json"):  # noqa: PTH110
         return
     from ipet_desktop.hook.gateway import Relay
 
-    relay = Relay(folder, host, scanstring(payload, 1)[0], sys.argv[2:], _print)
+    relay = Relay(folder, host, scanstring(payload, 1)[0], at, sys.argv[2:], _print)
+    _last_steps.append(relay.have_session_kept)
     _bear_silence(relay.silence_secs)
-    _print(_answer(relay.receive))
-    relay.have_session_kept()
+    relay.print_answer(_answer(relay.receive, max(relay.silence_secs, _PAUSE_SECS)))
 
 
 def _print(text: str) -> None:
@@ -125,20 +167,19 @@ def _with_strings_cut(given: bytes) -> str:
     return "".join([*pieces, text[start:]])
 
 
-def _answer(receive: "Receive") -> str:
+def _answer(receive: "Receive", pause_secs: float) -> str | None:
     """Only a heartbeat buys more time, so that noise cannot hold the agent."""
-    global _heard_at
     unread = b""
     while len(unread) <= _LONGEST_LINE and (chunk := receive(65536)):
         *lines, unread = (unread + chunk).split(b"\n")
         for line in map(bytes.decode, lines):
             if line == _HEARTBEAT:
-                _heard_at = time.monotonic()
+                _bear_silence(pause_secs)
             elif line.startswith(_OUTPUT):
                 return scanstring(line, len(_OUTPUT))[0]
             elif '"id"' in line:  # a refusal
-                return ""
-    return ""
+                return None
+    return None
 
 
 def address() -> str:
@@ -168,7 +209,7 @@ def _data_folder() -> str:
     return os.path.abspath(folder)  # noqa: PTH100
 
 
-def _connect(to: str) -> "tuple[Callable[[bytes], object], Receive]":
+def connect(to: str) -> "tuple[Callable[[bytes], object], Receive]":
     if sys.platform == "win32":
         import _winapi
 
@@ -183,4 +224,14 @@ def _connect(to: str) -> "tuple[Callable[[bytes], object], Receive]":
 
     connection = _socket.socket(_socket.AF_UNIX)
     connection.connect(to)
-    return connection.sendall, connection.recv
+
+    def send(request: bytes) -> None:
+        """A paused app finds only what the socket could hold."""
+        if len(request) > _SMALLEST_SOCKET_BUFFER:
+            try:  # noqa: SIM105
+                connection.setsockopt(_socket.SOL_SOCKET, _socket.SO_SNDBUF, 1024 * 1024)
+            except OSError:
+                pass
+        connection.sendall(request)
+
+    return send, connection.recv

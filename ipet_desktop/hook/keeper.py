@@ -1,4 +1,5 @@
-"""Tells the pet which of this machine's sessions still live, since it cannot see their processes.
+"""Tells the pet which of this machine's sessions still live, since it cannot see their processes,
+and what they did while it could not be reached.
 
 A hook starts the one keeper of its home folder, which ends with the last session. Not on Windows.
 """
@@ -12,12 +13,14 @@ from http.client import HTTPException
 from pathlib import Path
 from typing import IO
 
-from ipet_desktop.hook import KEEP, notes
+from ipet_desktop.hook import KEEP, address, backlog, connect, notes
 from ipet_desktop.hook.posting import login_in, post
 
 _LOOK_EVERY_SECS = 2
 _VOUCH_EVERY_SECS = 60
 _PATIENCE_SECS = 5
+_LONGEST_RETRY_SECS = 10
+_MOURNING_SECS = 600  # for which it tries to tell of a death; by then the pet drops the session
 _PATH = "/v1/call/session_alive"
 
 
@@ -37,28 +40,55 @@ def entrust(folder: str, session: str, pid: int) -> None:
 
 
 def keep(folder: str) -> None:
-    vouched_at = time.monotonic()
+    vouched_at = worked_at = retry_at = time.monotonic()
+    died_at: dict[str, float] = {}
     while Path(folder, "login.json").exists() and notes.read(folder):
         time.sleep(_LOOK_EVERY_SECS)
-        if due := time.monotonic() - vouched_at > _VOUCH_EVERY_SECS:
-            vouched_at = time.monotonic()
+        if (now := time.monotonic()) < retry_at:
+            continue
+        due, is_behind = now - vouched_at > _VOUCH_EVERY_SECS, False
         for note in notes.read(folder):
-            if not _runs(note.pid):
+            alive = _runs(note.pid)
+            is_told = _tell(folder, note, alive, due)
+            is_behind |= not is_told
+            if alive:
+                died_at.pop(note.session, None)
+            elif is_told or now - died_at.setdefault(note.session, now) > _MOURNING_SECS:
                 note.file.unlink(missing_ok=True)
-                if note.is_sure:
-                    _report(folder, note.session, alive=False)
-            elif due and _report(folder, note.session, alive=True).get("known") is False:
-                note.file.unlink(missing_ok=True)
+                backlog.discard(folder, note.session)
+        vouched_at = now if due else vouched_at
+        worked_at = worked_at if is_behind else now
+        retry_at = now + min((now - worked_at) / 10, _LONGEST_RETRY_SECS)
 
 
-def _report(folder: str, session: str, alive: bool) -> dict[str, object]:
-    """A report that is lost does no harm: the pet drops a session that nobody vouches for."""
+def _tell(folder: str, note: notes.Note, alive: bool, due: bool) -> bool:
+    """False if something is still to be told."""
+    if backlog.of(folder, note.session) and _has_own_pet():
+        backlog.discard(folder, note.session)  # or it would list the session twice
+    if not backlog.deliver(folder, note.session, _PATIENCE_SECS):
+        return False
+    if not alive:
+        return not note.is_sure or _is_known(folder, note.session, alive=False) is not None
+    if due and _is_known(folder, note.session, alive=True) is False:
+        note.file.unlink(missing_ok=True)
+    return True
+
+
+def _has_own_pet() -> bool:
+    with contextlib.suppress(OSError):
+        return bool(connect(address()))
+    return False
+
+
+def _is_known(folder: str, session: str, alive: bool) -> bool | None:
+    """Tells whether it lives. None if no pet could be asked."""
     with (
         contextlib.suppress(OSError, HTTPException, ValueError),
         post(login_in(folder), _PATH, {"alive": alive}, session, _PATIENCE_SECS) as reply,
     ):
-        return dict(json.load(reply))
-    return {}
+        if reply.status == 200 or backlog.is_refusal(reply.status):
+            return bool(json.load(reply).get("known"))
+    return None
 
 
 def _runs(pid: int) -> bool:

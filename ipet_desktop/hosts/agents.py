@@ -2,8 +2,10 @@
 
 import contextlib
 import logging
+from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Protocol
+from dataclasses import replace
+from typing import NamedTuple, Protocol
 
 from ipet_desktop.attention.inbox import Inbox
 from ipet_desktop.attention.items import Item, Kind
@@ -23,6 +25,16 @@ from ipet_desktop.hosts.sessions import Origin, Sessions, not_running
 
 log = logging.getLogger(__name__)
 
+_STAMPS_KEPT = 1000
+
+
+class Sending(NamedTuple):
+    """How an event came."""
+
+    at: float | None = None  # by its own machine's clock
+    is_again: bool = False  # it was kept for a pet that was away, and may have arrived before
+    has_left: bool = False  # its hook, so nothing reads the answer
+
 
 class Overseer(Protocol):
     """A feature that listens to what the person types, and has things to tell the model."""
@@ -39,6 +51,7 @@ class Agents:
         self._requests = Requests(self.sessions, inbox, config)
         self._watchers = Watchers(self)
         self._replies = Errands()
+        self._stamps: deque[tuple[str, float | None]] = deque(maxlen=_STAMPS_KEPT)
         self.overseers: list[Overseer] = []
         self.objection: Callable[[Session, str], str] = lambda session, tool: ""
         inbox.before_answer = self._look_again
@@ -54,7 +67,7 @@ class Agents:
             yield
 
     async def hear(
-        self, host: Host, payload: Payload, origin: Origin, at: float | None = None
+        self, host: Host, payload: Payload, origin: Origin, sending: Sending | None = None
     ) -> events.Output | None:
         """From a hook or a plugin, which waits for what this returns."""
         try:
@@ -63,13 +76,19 @@ class Agents:
             # Only the kind of fault: a payload holds secrets and source code.
             log.info("Ignored a payload from %s (%s)", host.name, type(fault).__name__)
             return None
-        if report is None:
+        sending = sending or Sending()
+        if report is None or (sending.is_again and (report.session_id, sending.at) in self._stamps):
             return None
+        self._stamps.append((report.session_id, sending.at))
+        if sending.is_again or sending.has_left:  # what the model is to be told keeps for later
+            report = replace(report, add_context=None)
         session = self.sessions.meet(host, report, origin)
-        return await self.take(session, self._watchers.refine(session, report), at)
+        at = None if origin.guest else sending.at  # another machine's clock says nothing here
+        report = self._watchers.refine(session, report)
+        return await self.take(session, report, at, is_old=sending.is_again)
 
     async def take(
-        self, session: Session, report: events.Report, at: float | None = None
+        self, session: Session, report: events.Report, at: float | None = None, is_old: bool = False
     ) -> events.Output | None:
         if report.call and (reason := self.objection(session, report.call.tool)):
             self.sessions.signal(session.key, events.Working(), at, report.subagent)
@@ -83,7 +102,7 @@ class Agents:
                     return None if reply is None else respond(reply)
             typed = session.typed
             session = self.sessions.signal(session.key, happening, at, report.subagent) or session
-            if isinstance(happening, events.Prompted) and session.typed > typed:
+            if isinstance(happening, events.Prompted) and session.typed > typed and not is_old:
                 self._typed_to(session, happening.text)
         self.sessions.publish()
         if report.add_context is None or report.subagent or session.over:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 from datetime import datetime
 from typing import Any
 
@@ -15,11 +16,12 @@ from ipet_desktop.core.i18n import N_, _
 from ipet_desktop.core.registry import Access, Caller, Impact, NoArguments, capability
 from ipet_desktop.core.text import one_line, well_formed
 from ipet_desktop.core.validation import Model, Name
-from ipet_desktop.hook import SENT_AT
+from ipet_desktop.hook import AGAIN, PARENT, SENT_AT
 from ipet_desktop.hosts.adapters import HOST_NAMES, host_named
-from ipet_desktop.hosts.agents import Agents
+from ipet_desktop.hosts.agents import Agents, Sending
 from ipet_desktop.hosts.session import Remote
 from ipet_desktop.hosts.sessions import Origin, not_running
+from ipet_desktop.system.processes import process_of
 
 _MACHINE_CHARS = 40
 
@@ -47,15 +49,20 @@ async def hook(args: HookArguments, caller: Caller, agents: Agents) -> HookResul
     remote = None
     if args.origin and caller.access is Access.GUEST:
         remote = Remote(one_line(args.machine, _MACHINE_CHARS), args.origin, args.in_task)
-    environ, at = dict(args.environ), None
-    with contextlib.suppress(KeyError, ValueError):
-        at = float(environ.pop(SENT_AT))
-    is_guest = caller.access is Access.GUEST
-    origin = Origin(caller.pid, environ, is_guest, remote)
-    # Another machine's clock says nothing here.
-    at = at if at is not None and at > 0 and not is_guest else None
-    output = await agents.hear(host_named(args.host.lower()), payload, origin, at)
+    environ, is_guest, pid = dict(args.environ), caller.access is Access.GUEST, caller.pid
+    at, parent = _number(environ.pop(SENT_AT, "")), _number(environ.pop(PARENT, ""))
+    is_again = bool(environ.pop(AGAIN, ""))
+    has_left = bool(parent and not is_guest and not (pid and process_of(pid)))  # during a pause
+    origin = Origin(int(parent or 0) if has_left else pid, environ, is_guest, remote)
+    sending = Sending(at, is_again, has_left)
+    output = await agents.hear(host_named(args.host.lower()), payload, origin, sending)
     return HookResult(output="" if output is None else json.dumps(output))
+
+
+def _number(text: str) -> float | None:
+    with contextlib.suppress(ValueError):
+        return number if 0 < (number := float(text)) < math.inf else None
+    return None
 
 
 def _parsed(text: str) -> Any:

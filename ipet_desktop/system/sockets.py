@@ -11,6 +11,13 @@ from typing import Any
 Accept = Callable[[asyncio.StreamReader, asyncio.StreamWriter], None]
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
+
+class _Reader(asyncio.StreamReader):
+    def set_exception(self, exc: BaseException) -> None:
+        """A broken connection only ends, so that what a client wrote before it left is read."""
+        self.feed_eof()
+
+
 if sys.platform == "win32":
 
     @contextlib.asynccontextmanager
@@ -18,7 +25,7 @@ if sys.platform == "win32":
         # A pipe's default security lets only its owner and administrators write to it.
         loop: Any = asyncio.get_running_loop()
         servers = await loop.start_serving_pipe(
-            lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader(limit), accept), address
+            lambda: asyncio.StreamReaderProtocol(_Reader(limit), accept), address
         )
         try:
             yield
@@ -48,8 +55,10 @@ else:
     async def listening(address: str, accept: Accept, limit: int) -> AsyncIterator[None]:
         """Replaces a socket left at the address, so hold the app's lock first."""
         with _bound(Path(address)) as listener:
-            server = await asyncio.start_unix_server(
-                accept, sock=listener, limit=limit, backlog=1024
+            server = await asyncio.get_running_loop().create_unix_server(
+                lambda: asyncio.StreamReaderProtocol(_Reader(limit), accept),
+                sock=listener,
+                backlog=1024,
             )
             with contextlib.closing(server):
                 yield

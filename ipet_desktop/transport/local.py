@@ -84,15 +84,15 @@ class _Connection:
 
     async def serve(self) -> None:
         try:
-            with contextlib.suppress(OSError):
-                while line := await self._next_line():
-                    if line.strip():
-                        self._receive(line)
-                    # Let the call and other clients run; stop reading from one that never reads.
-                    await asyncio.sleep(0)
+            while line := await self._next_line():
+                if line.strip():
+                    self._receive(line)
+                # Let the call and other clients run; stop reading from one that never reads.
+                await asyncio.sleep(0)
+                with contextlib.suppress(OSError):  # what it wrote before it left still counts
                     await self._writer.drain()
-                if self._calls and not self._hung_up():
-                    await asyncio.wait(self._calls)
+            if self._calls and not self._hung_up():
+                await asyncio.wait(self._calls)
         finally:
             for task in self._calls:
                 task.cancel()
@@ -139,7 +139,7 @@ class _Connection:
             self._succeed(request_id, {"version": __version__})
         elif method == "heartbeat":
             if self._heartbeat is None:
-                self._beat()
+                self._beat(is_first=True)
             self._succeed(request_id, {})
         elif method == "cancel":
             for task, task_request_id in self._calls.items():
@@ -157,13 +157,15 @@ class _Connection:
             task.add_done_callback(self._calls.pop)
         return None
 
-    def _beat(self) -> None:
+    def _beat(self, is_first: bool = False) -> None:
         """Lets a hook that waits for the person tell a live app from a frozen one."""
         if self._writer.is_closing():  # over SSH, a failed beat is the only sign of a hang-up
             for task in self._calls:
                 task.cancel()
             return
-        if not self._writer.transport.get_write_buffer_size():
+        # A write that fails closes the socket, with the rest of a long request unread in it.
+        has_left = is_first and sys.platform != "win32" and self._hung_up()
+        if not (has_left or self._writer.transport.get_write_buffer_size()):
             self._send({"method": "alive"})
         self._heartbeat = asyncio.get_running_loop().call_later(_HEARTBEAT_SECS, self._beat)
 

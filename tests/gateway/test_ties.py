@@ -51,6 +51,10 @@ async def test_a_session_keeps_its_pet_and_goes_when_nobody_vouches_for_it(home)
         assert (projects(laptop), projects(desk)) == (["east:shop"], [])
         assert (await laptop.showing("Half way")).project == "east:shop"
 
+        gateway.parts._ties._devices.clear()  # as a restart does
+        await prompt(east, "east")
+        assert (projects(laptop), projects(desk)) == (["east:shop"], [])
+
         laptop.core.sense(idle_secs=0)
         await prompt(west, "west")
         assert projects(laptop) == ["east:shop", "west:shop"]
@@ -76,5 +80,5 @@ async def test_a_hook_that_hangs_up_after_heartbeats_is_no_failure(home, caplog)
             lines = reply.aiter_lines()
             assert json.loads(await anext(lines))["method"] == "alive"
             approval = await pet.showing("make deploy")
-        await until(lambda: approval.id not in pet.core.on_screen)
+        await until(lambda: not pet.core.inbox.open_item(approval.id).answerable)
     assert not [record for record in caplog.records if record.levelname == "ERROR"]

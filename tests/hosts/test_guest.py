@@ -96,13 +96,13 @@ def test_over_ssh_a_real_host_is_connected_by_install(app, lab):
     assert "Oslo" in lab.model.turns[-1].news
 
 
-def test_over_ssh_an_approval_goes_with_its_hook(app, lab):
-    """The host ends the hook when the person answers in the terminal."""
+def test_over_ssh_an_approval_goes_when_the_host_stops_its_hook(app, lab):
+    """The host does when the person refuses in the terminal."""
     remote = Remote(lab, guest_socket(app))
     remote.connect()
     hook = remote.start("echo $$; exec ipet-hook claude", APPROVAL)
     wait_until(lambda: app.call("state")["waiting"] and hook.stdout, "the approval")
-    os.kill(int(hook.stdout), signal.SIGKILL)
+    os.kill(int(hook.stdout), signal.SIGTERM)
     wait_until(lambda: not app.call("state")["waiting"], "the card to go", timeout=5)
 
 

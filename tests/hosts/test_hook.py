@@ -12,12 +12,13 @@ import threading
 from pathlib import Path
 
 import pytest
+from rig.app import CARDS
 from rig.hosts.lab import HOOK
 from rig.waiting import PATIENCE_SECS, wait_until
 
 from ipet_desktop import client, hook
 from ipet_desktop.core import limits
-from ipet_desktop.hosts.requests import LONGEST_BODY_CHARS
+from ipet_desktop.hosts.session_items import LONGEST_BODY_CHARS
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="these peers are Unix sockets")
 
@@ -134,11 +135,56 @@ def test_with_an_app_that_talks_nonsense(stand_in, chunks):
     wait_until(lambda: requests, "the request")
 
 
-def test_heartbeats_keep_it_waiting_for_the_answer(stand_in):
+@pytest.mark.parametrize("size", [1, 300_000])
+def test_what_was_sent_to_a_paused_app_is_taken_in_when_it_wakes(app, size):
+    def call(name, file):
+        return event(name, tool_name="Write", tool_input={"file_path": file, "content": "x" * size})
+
+    app.process.send_signal(signal.SIGSTOP)
+    asked = [call("PermissionRequest", "/old"), call("PostToolUse", "/old")]
+    for given in event(), *asked, call("PermissionRequest", "/new"):
+        assert outcome(start(), given) == SILENT
+    app.process.send_signal(signal.SIGCONT)
+
+    def open_items():
+        return [item["text"] for item in app.call("inbox")["items"] if item["state"] == "open"]
+
+    wait_until(lambda: open_items() == ["Write (replaces the whole file): /new"], "the request")
+    app.find("/new", window=CARDS)
+    app.wait_until_gone(name="allow", window=CARDS)
+    assert [(s["title"], s["state"]) for s in app.call("sessions")["items"]] == [("Go", "waiting")]
+
+
+def test_a_session_first_heard_during_a_pause_still_goes_with_its_agent(headless_app):
+    headless_app.process.send_signal(signal.SIGSTOP)
+    script = (
+        "import subprocess as s, sys; s.run(sys.argv[2:], input=sys.argv[1].encode()); input('.')"
+    )
+    agent = start(sys.executable, "-c", script, event(), HOOK, "claude")
+    assert agent.stdout.read(1) == b"."
+    headless_app.process.send_signal(signal.SIGCONT)
+    wait_until(lambda: headless_app.call("sessions")["items"], "the session")
+    outcome(agent, b"\n")
+    wait_until(lambda: not headless_app.call("sessions")["items"], "the session to go")
+
+
+@pytest.mark.parametrize("socket_name", ["ipet.sock", "guest.sock"])
+def test_only_the_hosts_sigterm_settles_a_request(app, monkeypatch, socket_name):
+    monkeypatch.setenv("IPET_SOCKET", str(app.folder / socket_name))
+    request = event("PermissionRequest", tool_name="Bash", tool_input={"command": "make"})
+    for blow, state in (signal.SIGKILL, "waiting"), (signal.SIGTERM, "idle"):
+        process = give(start(*PATIENT, "claude"), request)
+        app.find(name="allow", window=CARDS)
+        process.send_signal(blow)
+        assert outcome(process)[1:] == (b"", b"")
+        app.wait_until_gone(name="allow", window=CARDS)
+        assert [session["state"] for session in app.call("sessions")["items"]] == [state]
+
+
+def test_after_a_heartbeat_it_bears_a_pause(stand_in):
     def slowly():
-        for _ in range(20):  # longer in all than it bears silence
-            yield HEARTBEAT
-            threading.Event().wait(hook._SILENCE_SECS / 14)
+        yield HEARTBEAT
+        threading.Event().wait(2 * hook._SILENCE_SECS)
         yield from (bytes([byte]) for byte in answer('{"why": "不行\\n"}'))
 
     stand_in(slowly())
@@ -173,13 +219,16 @@ def test_with_the_package_gone_it_does_not_exit_2():
 
 
 def test_it_forwards_the_payload_and_only_what_names_the_terminal(stand_in, monkeypatch):
-    terminal = {name: f'"{name}" 终端\\' for name in hook._FORWARDED}
+    terminal = {name: f'"{name}" 终端\\' for name in hook.FORWARDED}
     for name, value in (terminal | {"ANTHROPIC_API_KEY": "hunter2"}).items():
         monkeypatch.setenv(name, value)
     requests, given = stand_in([answer("")]), event(prompt='"你好"\n🐱')
     assert outcome(start(*PATIENT, "codex"), given) == SILENT
     expected = {"host": "codex", "payload": given.decode(), "environ": terminal}
-    assert json.loads(requests[0])["params"] == expected
+    params = json.loads(requests[0])["params"]
+    assert float(params["environ"].pop(hook.SENT_AT)) > 0
+    assert int(params["environ"].pop(hook.PARENT)) == os.getpid()
+    assert params == expected
     assert b"hunter2" not in requests[0]
 
 

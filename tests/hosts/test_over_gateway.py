@@ -3,7 +3,7 @@
 import json
 import os
 import signal
-import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -17,13 +17,6 @@ from rig.waiting import wait_until
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.hook import notes
 from ipet_desktop.uplink.account import Account, save
-
-# It never gives up, so a busy machine cannot fail a test of what arrives.
-PATIENT = f"""#!{sys.executable}
-from ipet_desktop import hook
-hook._SILENCE_SECS = 600
-hook.main()
-"""
 
 
 def event(name, **fields):
@@ -52,35 +45,42 @@ def pet(home, desktop, gateway):
         yield pet
 
 
-@pytest.fixture
-def patient(lab):
-    script = lab.write("patient/ipet-hook", PATIENT)
-    script.chmod(0o700)
-    return script
-
-
-def install(lab, agent, hook):
-    lab.ipet("install", "--agent", agent, "--yes")
-    files = (file for file in (lab.home / f".{agent}").rglob("*") if file.is_file())
-    hooked = [file for file in files if HOOK.encode() in file.read_bytes()]
-    assert hooked
-    for file in hooked:
-        file.write_text(file.read_text().replace(HOOK, str(hook)))
-
-
 def sessions(pet):
     return pet.call("sessions")["items"]
 
 
-def test_claude_code_is_answered_and_approved_from_the_other_home(lab, pet, patient):
+def states(pet):
+    return [session["state"] for session in sessions(pet)]
+
+
+def waiting_hook(lab, pet):
+    jobs = []
+
+    def is_held():
+        if not jobs or not jobs[-1].running:  # a busy machine made it give up
+            jobs.append(lab.start(HOOK, "claude", stdin=APPROVAL))
+        time.sleep(1.2)  # longer than it waits to be accepted
+        return jobs[-1].running
+
+    wait_until(is_held, "the approval")
+    pet.find(name="allow", window=CARDS)
+    return jobs[-1]
+
+
+def assert_silent(job):
+    done = job.finish()
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_claude_code_is_answered_and_approved_from_the_other_home(lab, pet):
     claude.set_up(lab)
-    install(lab, "claude", patient)
+    lab.ipet("install", "--agent", "claude", "--yes")
     lab.model.script(
         Call("mcp__ipet__ask", {"question": "Which colour?", "options": ["Teal", "Plum"]}),
         Call("Bash", {"command": "touch allowed", "description": "Run it"}, when="Plum"),
         Say("The cart is fixed."),
     )
-    job = lab.start(*claude.ASKING, "-p", stdin="Fix the cart")
+    claude.open_tui(lab).submit("Fix the cart")
     pet.find("Which colour?", window=CARDS)
     (session,) = sessions(pet)
     assert (session["project"], session["title"]) == ("devbox:project", "Fix the cart")
@@ -89,15 +89,35 @@ def test_claude_code_is_answered_and_approved_from_the_other_home(lab, pet, pati
     pet.click(name="option-2", window=CARDS)
     pet.find("touch allowed", window=CARDS)
     pet.click(name="allow", window=CARDS)
-    assert job.finish().stdout == "The cart is fixed.\n"
-    assert (lab.project / "allowed").exists()
     pet.find("The cart is fixed.", window=BUBBLE)
+    assert (lab.project / "allowed").exists()
+
+
+def test_esc_in_claude_code_takes_the_card_down_and_an_unattended_run_is_not_held(lab, pet):
+    claude.set_up(lab)
+    lab.ipet("install", "--agent", "claude", "--yes")
+    touch = Call("Bash", {"command": "touch refused", "description": "Run it"})
+    lab.model.script(touch, Say("I may not."), touch)
+    assert lab.run(*claude.ASKING, "-p", stdin="Go").stdout == "I may not.\n"
     wait_until(lambda: not sessions(pet), "the session to end")
 
+    tui = claude.open_tui(lab)
+    tui.submit("Fix the cart")
+    pet.find(name="allow", window=CARDS)
+    tui.wait_for("Do you want to proceed?")
 
-def test_pi_finishes_takes_a_reply_and_goes_when_killed(lab, pet, desktop, patient):
+    def is_refused():  # a dialog can miss a key just after it appears
+        if tui.shows("Do you want to proceed?"):
+            tui.keys("Escape")
+        return states(pet) == ["idle"]
+
+    wait_until(is_refused, "the card to go")
+    assert not (lab.project / "refused").exists()
+
+
+def test_pi_finishes_takes_a_reply_and_goes_when_killed(lab, pet, desktop):
     pi.set_up(lab)
-    install(lab, "pi", patient)
+    lab.ipet("install", "--agent", "pi", "--yes")
     lab.model.script(Say("The list is ready."), Say("Sorted.", when="Now sort it"))
     tui = pi.open_tui(lab)
     tui.submit("List the files")
@@ -115,38 +135,56 @@ def test_pi_finishes_takes_a_reply_and_goes_when_killed(lab, pet, desktop, patie
     wait_until(lambda: not sessions(pet), "the session to go with its process")
 
 
-def test_a_waiting_approval_ends_with_its_hook_the_pet_or_the_gateway(lab, gateway, pet, patient):
-    def waiting(hook):
-        wait_until(lambda: not pet.call("state")["waiting"], "the last card to go")
-        wait_until(lambda: gateway.post(gateway.device_token, "state").is_success, "the pet")
-        jobs = []
+def test_a_waiting_hook_bears_a_pause_but_not_a_freeze_and_its_card_stays(lab, gateway, pet):
+    job = waiting_hook(lab, pet)
+    for paused in pet.process, gateway.process:
+        paused.send_signal(signal.SIGSTOP)
+        time.sleep(2)
+        paused.send_signal(signal.SIGCONT)
+    pet.click(name="allow", window=CARDS)
+    assert '"allow"' in job.finish().stdout
 
-        def is_waiting():
-            if not jobs or jobs[-1].process.poll() is not None:  # a busy machine made it give up
-                jobs.append(lab.start(hook, "claude", stdin=APPROVAL))
-            return pet.call("state")["waiting"]
+    job = waiting_hook(lab, pet)
+    pet.process.send_signal(signal.SIGSTOP)
+    try:
+        assert_silent(job)
+    finally:
+        pet.process.send_signal(signal.SIGCONT)
+    pet.wait_until_gone(name="allow", window=CARDS)
+    pet.find("make deploy", window=CARDS)
+    assert states(pet) == ["waiting"]
 
-        wait_until(is_waiting, "the approval")
-        return jobs[-1]
 
-    def assert_silent(job):
-        done = job.finish()
-        assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+def test_needs_come_back_after_a_restart_and_so_does_what_happened_meanwhile(lab, gateway, pet):
+    def open_items():
+        return [item["text"] for item in pet.call("inbox")["items"] if item["state"] == "open"]
 
-    waiting(patient).process.kill()
-    for frozen in pet.process, gateway.process:
-        job = waiting(HOOK)
-        frozen.send_signal(signal.SIGSTOP)
-        try:
-            assert_silent(job)
-            assert_silent(lab.start(HOOK, "claude", stdin=event("PreToolUse", tool_name="Bash")))
-        finally:
-            frozen.send_signal(signal.SIGCONT)
+    # One parent for all its hooks, as a host is.
+    events = lab.write("events", "")
+    script = 'tail -f "$1" | while read -r e; do echo "$e" | "$0" claude; echo done; done'
+    lab.link("tail")
+    agent = lab.start("sh", "-c", script, HOOK, events)
 
-    job = waiting(patient)
+    def happen(name, **fields):
+        count = agent.stdout.count("done")
+        with events.open("a") as file:
+            print(event(name, **fields), file=file)
+        wait_until(lambda: agent.stdout.count("done") > count, "the hook to end")
+
+    happen("Stop", last_assistant_message="Which region should I deploy to?")
+    wait_until(lambda: states(pet) == ["waiting"], "the question")
+    pet.stop()
+    pet.start()
+    assert (states(pet), open_items()) == (["waiting"], ["Which region should I deploy to?"])
+
+    pet.stop()
+    happen("UserPromptSubmit", prompt="Oslo")
     gateway.kill()
-    assert_silent(job)
-    assert_silent(lab.start(patient, "claude", stdin=APPROVAL))
+    happen("PermissionRequest", tool_name="Bash", tool_input={"command": "make deploy"})
+    gateway.start()
+    pet.start()
+    wait_until(lambda: open_items() == ["Bash: make deploy"], "the request")
+    wait_until(lambda: not list((lab.home / "ipet/backlog").iterdir()), "the backlog to go")
     assert b"make deploy" not in b"".join(
         file.read_bytes() for file in gateway.machine.folder.iterdir() if file.is_file()
     )

@@ -60,6 +60,7 @@ def test_events_arrive_in_order_with_no_secret_though_the_host_is_done(lab, node
         with server.accept()[0] as connection:
             heartbeat, hook = calls(connection, 2)
         assert heartbeat["method"] == "heartbeat"
+        assert float(hook["params"]["environ"].pop("IPET_SENT_AT")) > 0
         sent = {"host": "opencode", "payload": f'{{"n":{n}}}', "environ": {"TMUX_PANE": "%3"}}
         assert hook["params"] == sent
     assert printed(job) == ""
@@ -97,19 +98,20 @@ def test_nothing_throws(node):
     assert json.loads(printed(node(script))) == [None] * 5
 
 
-def test_a_request_ends_with_an_abort_a_freeze_or_the_host(lab, node, app):
+def test_a_wait_ends_with_an_abort_a_freeze_or_the_host_and_its_card_stays(lab, node, app):
     job = node(f"""
         const first = new AbortController(), alive = setInterval(() => {{}}, 1000);
         process.on("SIGUSR2", () => first.abort());
         process.on("SIGHUP", async () => console.log(await link.ask({REQUEST})));
         process.on("SIGINT", () => {{ link.ask({REQUEST}); clearInterval(alive); }});
         link.ask({REQUEST}, first.signal);""")
-    app.find("ls", window="iPet cards")
+    app.find(name="allow", window="iPet cards")
     job.process.send_signal(signal.SIGUSR2)
-    app.wait_until_gone("ls", window="iPet cards")
+    app.wait_until_gone(name="allow", window="iPet cards")
+    app.find("ls", window="iPet cards")
 
     job.process.send_signal(signal.SIGHUP)
-    app.find("ls", window="iPet cards")
+    app.find(name="allow", window="iPet cards")
     app.process.send_signal(signal.SIGSTOP)
     wait_until(lambda: job.stdout, "the link to give up")
     app.process.send_signal(signal.SIGCONT)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from ipet_desktop.attention.forms import Question, Questionnaire
+from ipet_desktop.hook import STOPPED
 from ipet_desktop.hosts import events
 from ipet_desktop.hosts.adapters.claude_requests import request, request_key
 from ipet_desktop.hosts.adapters.command_hooks import BRIEF_SECS, PATIENT_SECS, hook_entry, report
@@ -30,6 +31,10 @@ _REPORTING_EVENTS = (
 
 def read(payload: Payload) -> events.Report | None:
     event = payload.get("hook_event_name")
+    if event == STOPPED:
+        asked = payload["event"]
+        is_request = asked["hook_event_name"] == "PermissionRequest"
+        return report(asked, events.HookStopped(request_key(asked))) if is_request else None
     happenings = _of_any_agent(event, payload)
     if not (happenings or payload.get("agent_id")):
         happenings = _of_main_agent(event, payload)

@@ -10,7 +10,8 @@ import zlib from "node:zlib";
 const PROMPT_CHARS = 100_000; // a goodbye often comes at the end of a long prompt
 
 const link = (() => {
-  const SILENCE_MS = 700; // the app sends a heartbeat every 0.2 s
+  const SILENCE_MS = 700; // until the app's first word
+  const PAUSE_MS = 5000; // after a heartbeat, which the app sends every 0.2 s
   const LONGEST_LINE = 8 * 1024 * 1024 - 8192;
   const LONGEST_SOCKET_PATH = 100;
   // Only what names the terminal, role and task: the rest of the environment holds secrets.
@@ -49,6 +50,7 @@ const link = (() => {
   function asHook(payload) {
     const found = FORWARDED.filter((name) => name in process.env);
     const environ = Object.fromEntries(found.map((name) => [name, process.env[name].slice(0, 400)]));
+    environ.IPET_SENT_AT = `${Date.now() / 1000}`;
     return { method: "hook", params: { host: HOST, payload: JSON.stringify(payload), environ } };
   }
 
@@ -122,10 +124,10 @@ const link = (() => {
       resolve(answer);
     };
     const withdraw = () => finish();
-    const watch = () => {
+    const watch = (ms = SILENCE_MS) => {
       stopWatching();
       // If it was the host that stalled, a heartbeat is waiting to be read.
-      silence = setTimeout(() => (lastChance = setImmediate(giveUp)), SILENCE_MS);
+      silence = setTimeout(() => (lastChance = setImmediate(giveUp)), ms);
       if (waits) silence.unref();
     };
     const giveUp = () => {
@@ -134,7 +136,7 @@ const link = (() => {
     };
     const receive = ({ id, method, result }) => {
       frozen = false;
-      if (method === "alive") watch();
+      if (method === "alive") watch(PAUSE_MS);
       if (id === "answer") finish(session ? result : JSON.parse(result?.output || null));
       if (id !== "receipt") return;
       letNextGo();
