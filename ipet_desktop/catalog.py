@@ -5,7 +5,7 @@ import sqlite3
 from ipet_desktop.attention.store import InboxStore
 from ipet_desktop.attention.taste import Taste
 from ipet_desktop.away import tools as away_tools
-from ipet_desktop.control import away, commands, history, judging, status, trial, version
+from ipet_desktop.control import away, commands, history, judging, mute, status, trial, version
 from ipet_desktop.core.clock import Clock
 from ipet_desktop.core.config import Config
 from ipet_desktop.core.database import LOCAL_USER
@@ -36,6 +36,7 @@ CAPABILITIES = (
     *version.CAPABILITIES,
     *store.CAPABILITIES,
     *judging.CAPABILITIES,
+    *mute.CAPABILITIES,
     *history.CAPABILITIES,
     *hosts.CAPABILITIES,
     *roles.CAPABILITIES,

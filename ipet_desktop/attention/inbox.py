@@ -79,6 +79,7 @@ class Inbox:
         self._listeners: list[Callable[[], object]] = []
         self._retention = Retention(store, self.database, self._config, self.clock)
         self.before_answer: Callable[[Item], object] = lambda item: None
+        self.why_muted: Callable[[Item], Reason | None] = lambda item: None
         self.on_clock_set: Callable[[float], object] = lambda secs: None
 
     @property
@@ -158,6 +159,10 @@ class Inbox:
         if self.is_open(item_id):
             self._step(model.Acknowledged(item_id))
 
+    def visited(self, session: str) -> None:
+        """The person has gone to its terminal."""
+        self._step(model.Visited(session))
+
     def stop_sound(self) -> None:
         self._outlets.carry_out(model.StopSound(), self._config.settings)
 
@@ -168,7 +173,9 @@ class Inbox:
         require_room(item, self._state)
         self.meet(Place.of(item))
         item = replace(item, created=self.clock.now(), place=self.places.label(Place.of(item)))
-        twin_at = self.store.last_twin_at(item)
+        if muted := self.why_muted(item):
+            item = replace(item, quiet=muted.name)
+        twin_at = None if muted else self.store.last_twin_at(item)
         self.store.add(item)
         with _on_its_own():
             self._retention.count_item()
@@ -178,6 +185,13 @@ class Inbox:
             if isinstance(effect, model.Decide) and effect.item_id == item.id
             if effect.action in _DELIVERIES
         )
+
+    def file_muted(self) -> None:
+        """What a source that has just been muted still has on screen, queued or held."""
+        for entry in list(self._state.open.values()):
+            if muted := self.why_muted(entry.item):
+                self.store.note_decision(entry.item.id, self.clock.now(), Action.SUPPRESSED, muted)
+                self.settle(entry.item.id, State.FILED)
 
     def meet(self, place: Place) -> None:
         """A folder that has a namesake shows more of its path, on open cards too."""
@@ -229,15 +243,20 @@ class Inbox:
                 listener(entry.item, answer)
         return True
 
-    def answered_at_desk(self, item_id: str, answer: str) -> None:
+    def answered_at_desk(self, item_id: str, answer: str) -> bool:
         if self.answer(item_id, answer, "desktop"):
-            return
+            return True
         if item := self.open_item(item_id):
             if self.is_shown(item_id):  # the click has taken its card away
                 self._windows.send(stage.Show(item))
-            self._tell_too_late(_("This has to be answered in the agent's terminal."))
+            why = _("This has to be answered in the agent's terminal.")
         else:
-            self._tell_too_late(_("It had been answered elsewhere, or was no longer asked."))
+            why = _("It had been answered elsewhere, or was no longer asked.")
+        record = self.store.get(item_id)
+        if record and not (record.item.form or answer in record.item.options):
+            why += "\n" + _("You wrote: {text}").format(text=answer)  # to be copied from there
+        self._tell_too_late(why)
+        return False
 
     def overrule(self, item_id: str) -> None:
         """A denial from here came after the terminal's yes."""

@@ -52,6 +52,9 @@ class Reason(_Words):
     ALERT = N_("It needs attention.")
     BURST = N_("It came with others, and one sound stands for them all.")
     MUTED = N_("Its sound is switched off.")
+    MUTED_SESSION = N_("Its session is muted; it is kept in the inbox.")
+    MUTED_FOLDER = N_("Its folder is muted; it is kept in the inbox.")
+    MUTED_HEADLESS = N_("Headless runs are muted; it is kept in the inbox.")
     UNANSWERED = N_("It is still unanswered.")
     BACK_TO_TERMINAL = N_(
         "The agent must not wait on iPet now, so its own terminal takes the answer."

@@ -1,7 +1,7 @@
 """What the core tells the windows to do. The windows answer by calling the inbox."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from ipet_desktop.attention.items import Item
@@ -32,6 +32,18 @@ _SESSION_LABELS = {
 
 
 @dataclass(frozen=True, slots=True)
+class Muted:
+    """What mutes a session. It is false if nothing does."""
+
+    session: bool = False
+    folders: tuple[str, ...] = ()  # as the settings name them
+    headless: bool = False
+
+    def __bool__(self) -> bool:
+        return self.session or bool(self.folders) or self.headless
+
+
+@dataclass(frozen=True, slots=True)
 class SessionView:
     key: str  # as in Item.session
     host: str
@@ -44,8 +56,14 @@ class SessionView:
     can_reply: bool
     role: str = ""  # the name of the active one
     place: str = ""  # as in an Item
-    muted: bool = False
+    muted: Muted = field(default_factory=Muted)
     sources: tuple[str, ...] = ()  # the host's records that correct its hooks
+    folder: str = ""  # empty on another machine
+    dismissed: bool = False  # it waits, and the person has closed its cards
+
+    @property
+    def where(self) -> str:
+        return self.place or self.project
 
 
 @dataclass(frozen=True, slots=True)

@@ -185,6 +185,7 @@ class InboxStore:
     def last_twin_at(self, item: Item) -> float | None:
         twins = self._rows(
             f"SELECT created, seq FROM {self._inbox} WHERE fingerprint = ?"
+            " AND coalesce(json_extract(item, '$.quiet'), '') = ''"  # that one was never told
             " AND state != 'duplicate' ORDER BY seq DESC LIMIT 1",
             item.fingerprint,
         )

@@ -24,6 +24,7 @@ _GROUPS = [
     (N_("The pet"), "window", ["open"]),
     (N_("The pet"), "inbox", ["inbox", "why"]),
     (N_("The pet"), "attention", ["check", "dnd", "feedback"]),
+    (N_("The pet"), "mute", ["mute", "unmute"]),
     (N_("The pet"), "away", ["away"]),
     (N_("The pet"), "pet", ["state", "agents", "focus", "quit"]),
     (N_("The pet"), "sessions", ["sessions", "jump", "test"]),

@@ -1,5 +1,7 @@
 """The live agent sessions, and their alerts."""
 
+from typing import Any
+
 import click
 
 from ipet_desktop.attention.stage import SessionState
@@ -31,13 +33,20 @@ def sessions() -> None:
         (
             (
                 row["id"][:_SHOWN_ID_CHARS],
-                SessionState(row["state"]).label,
+                _state(row),
                 local_time(row["since"], "%H:%M"),
-                *(row[name] for name in ("project", "branch", "title")),
+                row["place"] or row["project"],
+                row["branch"],
+                row["title"],
             )
             for row in result["items"]
         ),
     )
+
+
+def _state(row: dict[str, Any]) -> str:
+    label = SessionState(row["state"]).label
+    return _("{state} (muted)").format(state=label) if row["muted"] else label
 
 
 @click.command(

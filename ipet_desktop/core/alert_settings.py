@@ -1,10 +1,11 @@
 """The settings of alerts and reminders."""
 
+from pathlib import PureWindowsPath
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, StringConstraints
 
-from ipet_desktop.core.i18n import N_
+from ipet_desktop.core.i18n import N_, _
 from ipet_desktop.core.setting_groups import Group, OnPage
 from ipet_desktop.core.validation import Name, Section
 
@@ -14,6 +15,20 @@ Sound = Annotated[Name, OnPage(N_("Which of the pack's sounds it plays."))]
 
 LOUDNESS = N_("Loudness: 0 is silent, 0.5 half, 1 normal.")
 _SOUND = N_("A sound from the pack, such as task.complete; on macOS also one such as Glass.")
+
+
+def _whole_path(folder: str) -> str:
+    """Of any system, since one file of settings may serve several."""
+    if not (folder.startswith(("~", "/")) or PureWindowsPath(folder).is_absolute()):
+        raise ValueError(_("give the folder's whole path, such as ~/code/shop"))
+    return folder
+
+
+Folder = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, max_length=4096),
+    AfterValidator(_whole_path),
+]
 
 
 class AlertSound(Section):
@@ -111,6 +126,16 @@ class AlertSettings(Section):
     )
     notification_title: Name = Field(
         "iPet", title=N_("Notification title"), description=N_("The title of those notifications.")
+    )
+    muted_folders: list[Folder] = Field(
+        [],
+        title=N_("Muted folders"),
+        description=N_("Agents in these folders, and below, interrupt only when they need you."),
+    )
+    mute_headless: bool = Field(
+        False,
+        title=N_("Mute headless runs"),
+        description=N_("Runs with no terminal, like claude -p, interrupt only when they need you."),
     )
     reply: Annotated[ReplySound, Group.REPLY_ALERT] = Field(default_factory=ReplySound)
     question: Annotated[AlertSound, Group.QUESTION_ALERT] = Field(default_factory=AlertSound)

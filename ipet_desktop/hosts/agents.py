@@ -132,6 +132,7 @@ class Agents:
         if session.headless:
             session = self.sessions.get(session.parent) or session
         await jump_to(session, self.sessions, self._config.settings.alerts.jump.browser)
+        self._inbox.visited(session.owner)
         log.info("Jumped to %s", session.key)
 
     def _look_again(self, item: Item) -> None:

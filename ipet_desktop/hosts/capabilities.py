@@ -94,12 +94,14 @@ class LiveSession(Model):
     id: str
     host: str
     project: str
+    place: str = Field(description="More of its path, where two folders share a name.")
     branch: str
     title: str
     state: SessionState
     since: datetime | None
     can_reply: bool
     role: str | None
+    muted: bool = Field(description="By itself, by its folder, or as a headless run.")
     sources: list[str] = Field(description="The host's own records that correct its hooks.")
 
 
@@ -115,12 +117,14 @@ async def sessions(args: NoArguments, agents: Agents) -> LiveSessions:
                 id=view.key,
                 host=view.host,
                 project=view.project,
+                place=view.place,
                 branch=view.branch,
                 title=view.title,
                 state=view.state,
                 since=moment(view.since),
                 can_reply=view.can_reply,
                 role=view.role or None,
+                muted=bool(view.muted),
                 sources=list(view.sources),
             )
             for view in agents.sessions.views()

@@ -112,7 +112,7 @@ class SessionItems:
             item = replace(item, quiet=Reason.SAME_ROUND.name)
         elif self._inbox.clock.now() - ending.at > _OLD_NEWS_SECS:
             item = replace(item, quiet=Reason.OLD_NEWS.name)
-        elif kind is Kind.FAILED and self._inbox.situation.away.of(session.key):
+        elif kind is Kind.FAILED and self._would_call(session, item):
             # An agent that has stopped must not wait unnoticed for someone who is away.
             text = _("The turn failed: {text}").format(text=item.text)
             item = replace(item, kind=Kind.CALL, text=text, options=(_("Got it"),), category="help")
@@ -120,6 +120,9 @@ class SessionItems:
             self._inbox.post(item)
         else:
             self._tellings.start(self._post_unless_moved_on(session, item))
+
+    def _would_call(self, session: Session, item: Item) -> bool:
+        return bool(self._inbox.situation.away.of(session.key)) and not self._inbox.why_muted(item)
 
     async def _post_unless_moved_on(self, session: Session, item: Item) -> None:
         front = self._inbox.situation.front_window

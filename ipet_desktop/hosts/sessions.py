@@ -1,13 +1,15 @@
 """The live sessions: finds out who each is, advances and stores it, and notices its death."""
 
 import contextlib
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ipet_desktop.attention.inbox import Inbox
-from ipet_desktop.attention.items import Kind, State
+from ipet_desktop.attention.items import Item, Kind, State
 from ipet_desktop.attention.places import Place
+from ipet_desktop.attention.reasons import Reason
 from ipet_desktop.attention.stage import SessionsChanged, SessionState, SessionView, Stage
 from ipet_desktop.core.clock import Timer
 from ipet_desktop.core.config import Config
@@ -18,6 +20,7 @@ from ipet_desktop.core.storage import if_the_disk_allows
 from ipet_desktop.hosts import events
 from ipet_desktop.hosts.advance import Children, Dismissed, Own, Rules, Signal, advance, next_wake
 from ipet_desktop.hosts.host import Host
+from ipet_desktop.hosts.muting import muting_of, why_muted
 from ipet_desktop.hosts.session import Remote, Session, git_branch
 from ipet_desktop.hosts.session_items import SessionItems
 from ipet_desktop.hosts.session_store import SessionStore
@@ -44,6 +47,7 @@ class Sessions:
         self._store = SessionStore(inbox.database)
         self._live: dict[str, Session] = {}
         self._items = SessionItems(inbox, self._live)
+        self._ended: deque[Session] = deque(maxlen=20)  # a last turn is told after the end
         self._wakes: dict[str, tuple[float, Timer]] = {}
         self._vouched_at: dict[str, float] = {}  # when a remote one's machine said that it lives
         self._shown: tuple[SessionView, ...] = ()
@@ -53,6 +57,8 @@ class Sessions:
         self.change_listeners: list[Callable[[Session], object]] = []
         self.end_listeners: list[Callable[[Session], object]] = []
         inbox.on_change(self._follow_inbox)
+        inbox.why_muted = self._why_muted
+        config.on_change(self._follow_muting)
 
     def __iter__(self) -> Iterator[Session]:
         return iter(list(self._live.values()))
@@ -153,6 +159,10 @@ class Sessions:
             self._items.show_needs(self._live[key])
             self.publish()
 
+    def mute(self, key: str, muted: bool) -> None:
+        self.describe(key, muted=muted)
+        self._follow_muting()
+
     def end(self, key: str) -> None:
         self.signal(key, events.Ended())
 
@@ -203,7 +213,25 @@ class Sessions:
         place = self._inbox.places.label(Place(s.project, s.machine, s.cwd))
         names = s.host.title, s.project, s.branch, s.title
         facts = state, s.since, s.can_reply and not s.working, s.role
-        return SessionView(s.key, s.host.name, *names, *facts, place, s.muted, s.record.sources)
+        muted = muting_of(s, self._config.settings.alerts)
+        view = SessionView(s.key, s.host.name, *names, *facts, place, muted, s.record.sources)
+        return replace(view, folder="" if s.guest else s.cwd, dismissed=self._is_dismissed(s))
+
+    def _is_dismissed(self, session: Session) -> bool:
+        needs = [need for s in self if s.owner == session.key for need in s.needs]
+        if not (needs and all(need.dismissed for need in needs)):
+            return False
+        return all(item.session != session.key for item in self._inbox.blockers)
+
+    def _why_muted(self, item: Item) -> Reason | None:
+        known = {session.key: session for session in self._ended} | self._live
+        sender = known.get(item.session)
+        keys = {sender.key, sender.owner} & known.keys() if sender else set()
+        return why_muted(item, (known[key] for key in keys), self._config.settings.alerts)
+
+    def _follow_muting(self) -> None:
+        self._inbox.file_muted()
+        self.publish()
 
     def _keep(self, session: Session) -> None:
         before, self._live[session.key] = self._live.get(session.key), session
@@ -216,6 +244,7 @@ class Sessions:
     def _remove(self, session: Session) -> None:
         """Its questions go with it. Its calls, and the news of its last turn, stay."""
         del self._live[session.key]
+        self._ended.append(session)
         self._vouched_at.pop(session.key, None)
         if wake := self._wakes.pop(session.key, None):
             wake[1].cancel()

@@ -91,8 +91,15 @@ class Backend:
         """Raise its agent's window, or else show it in the inbox."""
         self._start(lambda: self._agents.open_item(item_id))
 
-    def reply(self, session_key: str, text: str) -> None:
-        self._start(lambda: self._agents.reply(session_key, text))
+    def jump(self, item_or_session: str, arrived: Callable[[], object]) -> None:
+        self.call("jump", {"id": item_or_session}, lambda _result: arrived())
+
+    def reply(self, session_key: str, text: str, taken: Callable[[], object]) -> None:
+        async def send() -> None:
+            await self._agents.reply(session_key, text)
+            self._bridge.to_windows(taken)
+
+        self._start(send)
 
     def _start(self, errand: Callable[[], Awaitable[object]]) -> None:
         async def reporting() -> None:
@@ -109,8 +116,12 @@ class Backend:
 
         self._bridge.to_core(start)
 
-    def answer(self, item_id: str, answer: str) -> None:
-        self._bridge.to_core(lambda: self._inbox.answered_at_desk(item_id, answer))
+    def answer(self, item_id: str, answer: str, taken: Callable[[], object]) -> None:
+        def give() -> None:
+            if self._inbox.answered_at_desk(item_id, answer):
+                self._bridge.to_windows(taken)
+
+        self._bridge.to_core(give)
 
     def dismiss(self, item_id: str) -> None:
         self._bridge.to_core(lambda: self._inbox.settle(item_id, State.DISMISSED))

@@ -1,7 +1,7 @@
-"""What heads a call: the person's own phrase, how urgent it is and what it is about."""
+"""What heads a call (the person's phrase, its urgency and topic) or a turn's closing question."""
 
-from PySide6.QtCore import QPointF, QRect
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from ipet_desktop.attention.items import Item, Kind
@@ -33,13 +33,17 @@ class CallHeading(QWidget):
         super().__init__(parent)
         self.setObjectName("call-heading")
         self.setFixedHeight(30)
-        self._urgent, self._category = "", ""
+        self._title, self._urgent, self._category = "", "", ""
+        self._is_call = True
 
     def set_item(self, item: Item) -> None:
-        self.setHidden(item.kind is not Kind.CALL)
+        self.setHidden(item.kind not in (Kind.CALL, Kind.ASKING))
+        self._is_call = item.kind is Kind.CALL
+        self._title = _settings.phrase if self._is_call else item.kind.label
         self._urgent = _("Urgent") if item.urgent else ""
-        self._category = _(_CATEGORIES[item.category]) if item.category in _CATEGORIES else ""
-        words = (_settings.phrase, self._urgent, self._category)
+        category = _CATEGORIES.get(item.category) if self._is_call else None
+        self._category = _(category) if category else ""
+        words = (self._title, self._urgent, self._category)
         self.setAccessibleName(" · ".join(filter(None, words)))
         self.update()
 
@@ -58,6 +62,13 @@ class CallHeading(QWidget):
                     fill_rounded(painter, tag, ground, ground)
                     draw_line(painter, tag.adjusted(8, 0, 0, 0), words, font(11, bold=True), text)
                     room.setRight(tag.left() - 6)
-            draw_icon(painter, "bell", QPointF(10, room.center().y() + 1), ink)
-            phrase = room.adjusted(27, 0, 0, 0)
-            draw_line(painter, phrase, _settings.phrase, font(15, bold=True), ink)
+            centre = QPointF(10, room.center().y() + 1)
+            if self._is_call:
+                draw_icon(painter, "bell", centre, ink)
+            else:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(ink))
+                painter.drawEllipse(centre, 8.5, 8.5)
+                draw_icon(painter, "question", centre, theme.on_accent)
+            face = font(15 if self._is_call else 13, bold=True)
+            draw_line(painter, room.adjusted(27, 0, 0, 0), self._title, face, ink)

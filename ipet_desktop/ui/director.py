@@ -76,6 +76,7 @@ class Director:
         self._bubbles.clicked.connect(self._bubble_clicked)
         self._bubbles.replied.connect(self._reply)
         self._menu.sessions_wanted.connect(lambda key: windows.open_page("sessions", key))
+        self._menu.jumped.connect(self._jump)
         self._menu.role_wanted.connect(windows.open_role_picker)
         self._menu.task_wanted.connect(self._open_task_box)
         self._menu.setup_wanted.connect(windows.open_setup)
@@ -119,6 +120,7 @@ class Director:
             case stage.SessionsChanged(sessions):
                 self._sessions = sessions
                 self._pet.set_roles(roles_of(sessions))
+                self._tray.set_dismissed(sum(view.dismissed for view in sessions))
                 self._set_activity()
                 self._windows.show_sessions(sessions)
             case stage.AwayChanged():
@@ -189,7 +191,7 @@ class Director:
             self._cards.rearranged.connect(tasks.follow)
             tasks.rearranged.connect(self._bubbles.follow)
             tasks.busy_changed.connect(self._set_activity)
-            tasks.accepted.connect(lambda: pet.react(None, "nod"))
+            tasks.accepted.connect(self._nod)
         return self._tasks
 
     def _open_task_box(self) -> None:
@@ -254,12 +256,13 @@ class Director:
             window.set_reduced_motion(settings.pet.reduced_motion)
 
     def _jump(self, item_or_session: str) -> None:
-        self._backend.call("jump", {"id": item_or_session})
+        self._backend.jump(item_or_session, lambda: self._cards.fold(item_or_session))
 
     def _answer(self, item_id: str, answer: str) -> None:
-        self._backend.answer(item_id, answer)
-        self._pet.react(None, "nod")
+        self._backend.answer(item_id, answer, self._nod)
 
     def _reply(self, session_key: str, text: str) -> None:
-        self._backend.reply(session_key, text)
+        self._backend.reply(session_key, text, self._nod)
+
+    def _nod(self) -> None:
         self._pet.react(None, "nod")

@@ -10,11 +10,13 @@ from PySide6.QtGui import QActionGroup, QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication, QMenu
 
 from ipet_desktop.attention.stage import AwayChanged, SessionView
+from ipet_desktop.core.alert_settings import AlertSettings
 from ipet_desktop.core.config import value_of
 from ipet_desktop.core.i18n import _, ngettext
 from ipet_desktop.core.pages import PAGES
 from ipet_desktop.core.settings import Settings
 from ipet_desktop.ui.backend import Backend
+from ipet_desktop.ui.mute_menu import MuteMenu
 from ipet_desktop.ui.sessions import by_urgency, state_color, state_words
 from ipet_desktop.ui.text import one_line
 
@@ -35,6 +37,7 @@ class MenuState:
 
 class Menu(QMenu):
     sessions_wanted = Signal(str)  # with the key of the one to reply to, if any
+    jumped = Signal(str)  # to this session
     role_wanted = Signal(str)  # for this session
     task_wanted = Signal()
     setup_wanted = Signal()
@@ -76,6 +79,7 @@ class Menu(QMenu):
         self.addAction(_("Set up the phone…"), self.setup_wanted.emit)
         self.addSeparator()
         self._add_do_not_disturb(state.dnd_until)
+        self._add_mute(by_urgency(state.sessions), state.settings.alerts)
         self._add_switch(_("Low-disturbance mode"), "low_disturbance")
         levels = [(_("Low"), "low"), (_("Normal"), "normal"), (_("High"), "high")]
         self._add_choice(_("Sensitivity"), "sensitivity", levels)
@@ -101,7 +105,7 @@ class Menu(QMenu):
 
     def _add_sessions(self, sessions: list[SessionView]) -> None:
         for view in sessions[:_MOST_SESSIONS]:
-            jump = self._calling("jump", id=view.key)
+            jump = partial(self._jump, view.key)
             self.addAction(_dot(state_color(view.state)), _session_label(view), jump)
             if view.can_reply:
                 label = _("Reply to {agent}…").format(agent=view.host_title)
@@ -117,6 +121,9 @@ class Menu(QMenu):
                 submenu.addAction(_session_label(view), partial(self._want_role, view.key))
         if sessions:
             self.addSeparator()
+
+    def _jump(self, session: str) -> None:
+        self.jumped.emit(session)
 
     def _want_role(self, session: str) -> None:
         self.role_wanted.emit(session)
@@ -149,6 +156,20 @@ class Menu(QMenu):
         for label, minutes in ((_("30 minutes"), 30), (_("1 hour"), 60), (_("4 hours"), 240)):
             submenu.addAction(label, self._calling("do_not_disturb", secs=minutes * 60))
 
+    def _add_mute(self, sessions: list[SessionView], alerts: AlertSettings) -> None:
+        submenu = MuteMenu(lambda *call: self._backend.call(*call), self)
+        submenu.setTitle(_("Mute"))
+        for view in sessions:
+            submenu.add_session(_session_name(view), view)
+        submenu.addSeparator()
+        unmuted = [view.folder for view in sessions if view.folder and not view.muted.folders]
+        for folder in dict.fromkeys([*alerts.muted_folders, *unmuted]):
+            submenu.add_folder(folder, muted=folder in alerts.muted_folders)
+        submenu.addSeparator()
+        submenu.add_headless(muted=alerts.mute_headless)
+        submenu.add_promise()
+        self.addMenu(submenu)
+
     def _add_switch(self, label: str, key: str) -> None:
         on = value_of(self._state().settings, key)
         self._add_checked(self, label, on, key, not on)
@@ -169,12 +190,19 @@ class Menu(QMenu):
 
 
 def _session_label(view: SessionView) -> str:
+    parts = (_session_name(view), state_words(view, time.time()), _("Muted") if view.muted else "")
+    return " · ".join(filter(None, parts))
+
+
+def _session_name(view: SessionView) -> str:
     def cut(text: str, width: int) -> str:
         return one_line(text, QApplication.font(), width)
 
-    place = cut(view.project, 100) + (f" ({cut(view.branch, 80)})" if view.branch else "")
+    place = cut(view.where, 200 if view.place else 100) + (
+        f" ({cut(view.branch, 80)})" if view.branch else ""
+    )
     who = view.host_title + (f" [{cut(view.role, 100)}]" if view.role else "")
-    parts = (who, place.strip(), cut(view.title, 150), state_words(view, time.time()))
+    parts = (who, place.strip(), cut(view.title, 150))
     return " · ".join(filter(None, parts)).replace("&", "&&")
 
 

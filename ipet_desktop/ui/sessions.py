@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ipet_desktop.attention.stage import SessionState, SessionView
+from ipet_desktop.core.i18n import _
 from ipet_desktop.core.vocabulary import Activity
 from ipet_desktop.ui.theme import colors
 from ipet_desktop.ui.times import duration_words
@@ -27,6 +28,8 @@ def by_urgency(sessions: Iterable[SessionView]) -> list[SessionView]:
 def activity_of(sessions: Sequence[SessionView], now: float) -> tuple[Activity, float | None]:
     """What the pet does, and the seconds until that is stale, if it ever is."""
     for view in by_urgency(sessions):
+        if view.dismissed or (view.muted and view.state in _NEWS):
+            continue
         if view.state not in _NEWS:
             return _ACTIVITIES[view.state], None
         if 0 < (left := view.since + NEWS_SECS - now) <= NEWS_SECS + 1:
@@ -49,5 +52,9 @@ def state_color(state: SessionState) -> str:
     }.get(state, theme.muted)
 
 
+def state_label(view: SessionView) -> str:
+    return _("Dismissed, still waiting") if view.dismissed else view.state.label
+
+
 def state_words(view: SessionView, now: float) -> str:
-    return f"{view.state.label} · {duration_words(now - view.since)}"
+    return f"{state_label(view)} · {duration_words(now - view.since)}"

@@ -25,7 +25,7 @@ class Tray(QObject):
         super().__init__()
         self._menu = menu  # the icon does not keep its menu alive
         self._face = QImage()
-        self._waiting = 0
+        self._waiting = self._dismissed = 0
         self._had_a_tray = False
         self._away = self._broadcasting = False
         self._icon = QSystemTrayIcon(self)
@@ -40,6 +40,12 @@ class Tray(QObject):
     def set_waiting(self, count: int) -> None:
         self._waiting = count
         self._redraw()
+
+    def set_dismissed(self, count: int) -> None:
+        """Sessions that wait with no card. The badge leaves them out, since the person knows."""
+        if count != self._dismissed:
+            self._dismissed = count
+            self._icon.setToolTip(self._tooltip())
 
     def set_away(self, mode: AwayChanged) -> None:
         self._away, self._broadcasting = mode.away, mode.broadcasting
@@ -63,6 +69,12 @@ class Tray(QObject):
             "iPet: {count} is waiting for you", "iPet: {count} are waiting for you", count
         )
         lines = [waiting.format(count=count) if count > 0 else "iPet"]
+        dismissed = ngettext(
+            "{count} that you dismissed still waits in its terminal",
+            "{count} that you dismissed still wait in their terminals",
+            self._dismissed,
+        )
+        lines += [dismissed.format(count=self._dismissed)] if self._dismissed else []
         lines += [_("Away mode is on")] if self._away else []
         lines += [_("Calling you now")] if self._broadcasting else []
         return "\n".join(lines)

@@ -1,8 +1,9 @@
 """A host's events become cards and bubbles, and real clicks and keys carry the answer back."""
 
 import json
+import sys
 
-from rig.app import BUBBLE, CARDS, PET
+from rig.app import BUBBLE, CARDS, IPET, PET
 from rig.waiting import wait_until
 
 INBOX = "Inbox · iPet"
@@ -21,6 +22,15 @@ def decision(hook):
 def pi_reports(app, kind, **fields):
     payload = json.dumps({"session": "one", "cwd": "/home/me/shop", "type": kind} | fields)
     return app.send("hook", host="pi", payload=payload)
+
+
+def pi_starts_in_a_terminal(app, desktop):
+    prompt = {"session": "one", "cwd": "/home/me/shop", "type": "input", "text": "Fix the cart"}
+    payload = json.dumps(prompt | {"source": "interactive"})
+    agent = "import subprocess as s, sys; s.run(sys.argv[2:], input=sys.argv[1].encode()); input()"
+    hook = ("env", f"IPET_SOCKET={app.socket}", f"{IPET}-hook", "pi")
+    desktop.spawn("xterm", "-T", "pi", "-e", sys.executable, "-c", agent, payload, *hook)
+    wait_until(lambda: app.call("sessions")["items"], "the session")
 
 
 def pi_finishes(app):
@@ -55,7 +65,9 @@ def test_approvals_are_decided_and_the_terminal_keeps_its_keys(app, desktop, ter
 
     hook = claude_asks(app, "Bash", command="make all")
     app.click(name="terminal", window=CARDS)
-    assert hook.result()["output"] == ""
+    app.find("yourself", window=BUBBLE)  # this made-up agent has no terminal
+    app.click(name="allow")
+    assert decision(hook)["behavior"] == "allow"
 
 
 def test_a_hosts_question_is_answered_in_the_inbox(app):
@@ -81,6 +93,36 @@ def test_a_finished_agent_takes_a_reply_from_its_bubble(app, desktop, terminal):
     assert json.loads(listening.result()["output"]) == {"text": "Now 发布"}
     terminal.wait_for_keyboard()
     assert terminal.typed() == ""
+
+
+def test_going_to_the_terminal_folds_a_closing_question_and_settles_nothing(app, desktop, terminal):
+    pi_starts_in_a_terminal(app, desktop)
+    said = {"role": "assistant", "content": [{"type": "text", "text": "Which one should stay?"}]}
+    pi_reports(app, "agent_settled", messages=[said]).result()
+    app.find("Ended on a question", window=CARDS)
+    desktop.xdotool("windowactivate", "--sync", terminal.window)
+    app.click("Go to terminal", window=CARDS)
+    app.click(name="unfold")
+    assert desktop.xdotool("getactivewindow", "getwindowname").strip() == "pi"
+    assert app.call("state")["waiting"] == 1
+    app.click(name="dismiss", window=CARDS)
+    app.wait_until_gone(window=CARDS)
+    desktop.click(app.window(PET).rect.center, button=3)
+    app.find("Dismissed, still waiting", kind="QAction")
+
+
+def test_a_session_is_muted_from_its_row_and_unmuted_by_command(app):
+    pi_finishes(app)
+    app.window(BUBBLE)
+    app.call("open_page", page="sessions")
+    app.click(name="mute")
+    app.click("This session", kind="QAction")
+    app.find("Muted", name="mute")
+    app.wait_until_gone(window=BUBBLE)
+    assert "Finished (muted)" in app.ipet("sessions").stdout
+    assert "pi:one · shop" in app.ipet("mute").stdout
+    assert app.ipet("unmute", "one").stdout == "Nothing is muted.\n"
+    app.wait_until_gone("Muted", name="mute")
 
 
 def test_the_menu_lists_a_session_and_leads_to_its_reply_field(app, desktop):

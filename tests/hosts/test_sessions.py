@@ -373,3 +373,23 @@ def test_the_question_that_a_message_ends_on(message, question):
 def test_the_gist_is_prose_without_markup():
     message = "## Summary\n\n- Fixed [the cart](http://x/y)\n```py\nsecret = 1\n```\n- `tests` pass"
     assert gist(message) == "Fixed the cart tests pass"
+
+
+async def test_going_to_its_terminal_puts_off_the_reminder(core, agent):
+    await agent.report(events.TurnEnded("Which one should stay?"))
+    await agent.wait(2)
+    await agent.wait(290)
+    core.inbox.visited("fake:one")
+    await agent.wait(290)
+    assert len(core.channels.chimes) == 1
+    await agent.wait(20)
+    assert len(core.channels.chimes) == 2
+
+
+async def test_a_reply_that_comes_too_late_is_quoted_back(core, agent):
+    await agent.report(events.TurnEnded("Which one should stay?"))
+    await agent.wait(2)
+    [asked] = core.inbox.blockers
+    await agent.types("The first")
+    assert not core.inbox.answered_at_desk(asked.id, "The second")
+    assert core.texts()[0].endswith("You wrote: The second")

@@ -226,13 +226,13 @@ def start_reply(qtbot, bubbles, text):
 
 def test_each_end_of_a_turn_has_its_own_word_and_colour(bubbles):
     looks = {}
-    for kind in (Kind.FINISHED, Kind.ASKING, Kind.FAILED):
+    for kind in (Kind.FINISHED, Kind.FAILED):
         bubbles.add(item := turn(kind))
         outcome = part(bubbles, "outcome")
         looks[outcome.grab().toImage().pixelColor(20, 2).name()] = outcome.accessibleName()
         assert part(bubbles, "jump").accessibleName() == "Fix the cart"
         bubbles.withdraw(item.id)
-    assert list(looks.values()) == ["Finished", "Ended on a question", "Failed"]
+    assert list(looks.values()) == ["Finished", "Failed"]
     bubbles.add(say())
     assert not any(part(bubbles, name).isVisible() for name in ("outcome", "jump", "reply-to"))
 

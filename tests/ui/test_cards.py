@@ -454,6 +454,52 @@ def test_the_sessions_title_jumps_and_leaves_the_card(desk):
     assert (desk.settled, jumps) == ([], [item.id])
 
 
+def closing_question(desk, **fields):
+    item = Item(Kind.ASKING, "Which one?", "pi", "web", "pi:1", **{"in_session": True} | fields)
+    desk.stack.add(item)
+    desk.wait()
+    return item
+
+
+def test_a_closing_question_takes_a_reply_where_its_host_does(desk):
+    item = closing_question(desk, can_reply=True)
+    assert desk.part("call-heading").accessibleName() == "Ended on a question"
+    desk.write("Both")
+    desk.press(Key.Key_Return)
+    assert desk.settled == [(item.id, "Both")]
+
+
+@pytest.mark.parametrize("in_session", [True, False])
+def test_otherwise_it_leads_to_the_terminal_if_there_is_one(desk, in_session):
+    closing_question(desk, answerable=False, in_session=in_session)
+    parts = [name for name in ("reply", "terminal", "no-terminal") if desk.part(name)]
+    assert parts == ["terminal" if in_session else "no-terminal"]
+
+
+@pytest.mark.parametrize("cause", ["click", "reminder", "focus"])
+def test_a_card_is_small_after_a_jump_until_it_is_wanted(desk, cause):
+    item = closing_question(desk, can_reply=True)
+    whole = desk.stack.covered().height()
+    desk.stack.fold("pi:2")
+    assert desk.part("reply")
+    desk.stack.fold("pi:1")
+    desk.stack.add(replace(item, text="Which one, then?"))
+    assert desk.stack.covered().height() < whole / 2
+    desk.wait()
+    {
+        "click": lambda: desk.click("unfold"),
+        "reminder": lambda: desk.stack.remind(item.id, 2),
+        "focus": desk.focus,
+    }[cause]()
+    assert (desk.part("question").text(), desk.settled) == ("Which one, then?", [])
+
+
+def test_a_new_question_does_not_wait_behind_a_folded_card(desk):
+    desk.stack.fold(closing_question(desk).id)
+    desk.ask("Deploy?")
+    assert desk.part("question").text() == "Deploy?"
+
+
 def test_one_click_answers_a_lone_single_choice(desk):
     item = request(desk, Questionnaire((DATABASE,)))
     desk.wait()

@@ -467,7 +467,37 @@ def test_a_request_that_goes_back_to_the_terminal_loses_its_buttons(desk):
     desk.wait()
     assert desk.part("allow") is None
     desk.click("terminal")
-    assert (jumps, desk.settled) == ([asked["id"]] * 2, [(asked["id"], None)])
+    assert (jumps, desk.settled) == ([asked["id"]] * 2, [])
+
+
+@pytest.mark.parametrize(
+    ("settled", "then_shown"),
+    [
+        ({"state": "answered", "answer": "Yes", "via": "desktop"}, "Other?"),
+        ({"state": "answered", "answer": "No", "via": "phone"}, "Deploy?"),
+        ({"state": "cancelled"}, "Deploy?"),
+    ],
+)
+def test_only_an_answer_that_was_taken_leads_on_to_the_next_question(desk, settled, then_shown):
+    desk.add("Other?")
+    asked = desk.add("Deploy?")
+    desk.open()
+    desk.show(asked)
+    desk.wait()
+    desk.click("option-1")
+    asked.update(settled)
+    desk.changed()
+    assert desk.text == then_shown
+
+
+def test_an_answer_that_the_terminal_overruled_is_no_longer_shown(desk):
+    asked = desk.add()
+    asked.update(state="answered", answer="No", via="desktop")
+    desk.open()
+    assert desk.part("answer").isVisible()
+    asked.update(state="cancelled", answer=None, via=None)
+    desk.changed()
+    assert not desk.part("answer").isVisible()
 
 
 def test_several_questions_are_answered_in_place_by_keyboard(desk):

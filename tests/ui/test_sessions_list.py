@@ -1,11 +1,12 @@
 import time
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from ipet_desktop.attention.stage import SessionState, SessionView
+from ipet_desktop.attention.stage import Muted, SessionState, SessionView
 from ipet_desktop.core.settings import Settings
 from ipet_desktop.ui.main.session_tiles import SessionsView
 from ipet_desktop.ui.menu import Menu, MenuState
@@ -41,12 +42,39 @@ def test_the_menu_jumps_to_a_session_and_offers_to_reply(qtbot):
     menu = Menu(backend, lambda: MenuState(Settings(), 0, True, [], None, sessions), lambda: None)
     qtbot.addWidget(menu)
     menu.sessions_wanted.connect(wanted.append)
+    menu.jumped.connect(calls.append)
     menu.aboutToShow.emit()
     waiting, finished, reply = menu.actions()[:3]
     assert finished.text() == "pi · R&&D (main) · Fix · Finished · 3 min"
     waiting.trigger()
     reply.trigger()
-    assert (calls, wanted) == ([("jump", {"id": "b"})], ["pi:1"])
+    assert (calls, wanted) == (["b"], ["pi:1"])
+
+
+def test_a_muted_end_and_a_dismissed_need_do_not_move_the_pet():
+    muted = replace(session("failed"), muted=Muted(session=True))
+    assert activity_of([muted, replace(session("waiting"), dismissed=True)], 5) == ("idle", None)
+    assert activity_of([replace(muted, state=SessionState.WAITING)], 5) == ("waiting", None)
+
+
+def test_the_menu_ticks_what_is_muted_and_a_click_turns_that_over(qtbot):
+    calls, settings = [], Settings.model_validate({"alerts": {"muted_folders": ["/old"]}})
+    sessions = (replace(session("idle"), folder="/a/web", place="a/web"),)
+    backend = SimpleNamespace(call=lambda *call: calls.append(call))
+    menu = Menu(backend, lambda: MenuState(settings, 0, True, [], None, sessions), lambda: None)
+    qtbot.addWidget(menu)
+    menu.aboutToShow.emit()
+    ticks = [a for a in menu.findChild(QWidget, "mute-menu").actions() if a.isCheckable()]
+    assert ticks[0].text() == "pi · a/web (main) · Fix"
+    assert [tick.isChecked() for tick in ticks] == [False, True, False, False]
+    for tick in ticks:
+        tick.trigger()
+    assert calls == [
+        ("mute", {"session": "pi:1"}),
+        ("unmute", {"folder": "/old"}),
+        ("mute", {"folder": "/a/web"}),
+        ("mute", {"headless": True}),
+    ]
 
 
 @pytest.mark.parametrize("keys", [["a"], ["a", "b"]])

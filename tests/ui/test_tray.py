@@ -53,6 +53,11 @@ def test_the_count_comes_and_goes_on_the_skins_icon(qtbot, tray, folder):
     assert (icon_of(tray).toolTip(), colours(tray)) == ("iPet", {ICON})
 
 
+def test_a_dismissed_need_is_in_the_tooltip(tray):
+    tray.set_dismissed(1)
+    assert icon_of(tray).toolTip() == "iPet\n1 that you dismissed still waits in its terminal"
+
+
 def test_a_click_activates_and_opening_the_menu_does_not(qtbot, tray):
     with qtbot.assertNotEmitted(tray.activated):
         icon_of(tray).activated.emit(QSystemTrayIcon.ActivationReason.Context)

@@ -102,6 +102,13 @@ class Acknowledged:
 
 
 @dataclass(frozen=True, slots=True)
+class Visited:
+    """The user has gone to a session's terminal, so the wait for its reminders starts again."""
+
+    session: str
+
+
+@dataclass(frozen=True, slots=True)
 class Summoned:
     """The user asked to see the cards."""
 
@@ -111,7 +118,10 @@ class SoundEnded:
     pass
 
 
-News = Arrived | Restored | Settled | Amended | Faded | Acknowledged | Summoned | SoundEnded | None
+News = (
+    Arrived | Restored | Settled | Amended | Faded | Acknowledged | Visited | Summoned | SoundEnded
+    | None
+)  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)

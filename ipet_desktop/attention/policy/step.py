@@ -92,6 +92,11 @@ def _take_news(draft: Draft, event: Event) -> None:
             _amend(draft, draft.open[item.id], item)
         case model.Faded(item_id) if item_id in draft.open and draft.open[item_id].shown:
             _fade(draft, draft.open[item_id])
+        case model.Visited(session):
+            remind_at = draft.now + event.settings.alerts.escalate.interval_ms / 1000
+            for entry in draft.entries():
+                if entry.item.session == session and entry.remind_at is not None:
+                    draft.change(entry, remind_at=remind_at)
         case model.Summoned():
             for entry in draft.entries():
                 draft.change(entry, insisted=Reason.SUMMONED)

@@ -10,7 +10,7 @@ from ipet_desktop.ui.panel import paper_of
 from ipet_desktop.ui.text import draw_line, text_width
 from ipet_desktop.ui.theme import colors, font
 
-_ICONS: dict[Kind, Icon] = {Kind.FINISHED: "tick", Kind.ASKING: "question", Kind.FAILED: "alert"}
+_ICONS: dict[Kind, Icon] = {Kind.FINISHED: "tick", Kind.FAILED: "alert"}
 
 
 class Outcome(QWidget):

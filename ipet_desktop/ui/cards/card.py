@@ -1,14 +1,14 @@
 """One question: who asks, what, and the ways to answer."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, Signal, SignalInstance
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from ipet_desktop.attention.forms import Approval
 from ipet_desktop.attention.items import Item
 from ipet_desktop.core.i18n import _
-from ipet_desktop.ui.buttons import Button, CopyButton, IconButton
+from ipet_desktop.ui.buttons import Button, CopyButton, IconButton, Link
 from ipet_desktop.ui.call_heading import CallHeading
-from ipet_desktop.ui.forms import Draft, form_for
+from ipet_desktop.ui.forms import Draft, FormView, form_for
 from ipet_desktop.ui.forms.parts import GUTTER, Scroller, Tag
 from ipet_desktop.ui.sender import SenderChip, SessionLink, sender_label, whole_text
 from ipet_desktop.ui.text import PlainLabel
@@ -16,16 +16,37 @@ from ipet_desktop.ui.text import PlainLabel
 WIDTH = 368
 PADDING = 16
 _APPROVAL_WIDTH = 480  # commands and diffs need longer lines
+_FOLDED_WIDTH = 300
+
+
+class _Folded(FormView):
+    """Stands in for the form while the person is at the terminal, which a card would cover."""
+
+    def __init__(self, unfold: SignalInstance) -> None:
+        super().__init__()
+        self._show = Link("unfold", "down", "accent")
+        self._show.clicked.connect(unfold)
+        self.add_row([self._show], 0).addStretch()
+
+    def controls(self) -> list[QWidget]:
+        return [self._show]
+
+    def fit(self, width: int, max_height: int) -> None:
+        self.take_size(width)
+
+    def retranslate(self) -> None:
+        self._show.setText(_("Still waiting. Show the card"))
 
 
 class Card(QWidget):
     dismissed = Signal()
     jumped = Signal()
+    unfolded = Signal()
 
-    def __init__(self, item: Item, draft: Draft, parent: QWidget) -> None:
+    def __init__(self, item: Item, draft: Draft, parent: QWidget, *, folded: bool = False) -> None:
         super().__init__(parent)
-        self.item = item
-        self.form = form_for(item, draft)
+        self.item, self.folded = item, folded
+        self.form = _Folded(self.unfolded) if folded else form_for(item, draft)
         self.setObjectName("card")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._copy = CopyButton()
@@ -48,15 +69,15 @@ class Card(QWidget):
         self._column.addLayout(self._header())
         self._column.addWidget(self._session)
         self._column.addWidget(self._heading)
-        self._column.addSpacing(6)
+        self._column.addSpacing(2 if folded else 6)
         self._column.addWidget(self.form)
         # The hints live in the bottom padding, so nothing moves when they appear.
-        self._column.addSpacing(26)
+        self._column.addSpacing(10 if folded else 26)
         self.retranslate()
 
     def controls(self) -> list[QWidget]:
         """In the order that Tab visits them."""
-        session = [self._session] if self.item.in_session else []
+        session = [self._session] if self.item.in_session and not self.folded else []
         return [*self.form.controls(), *session, self._copy, self._dismiss]
 
     def buttons(self) -> list[Button]:
@@ -73,7 +94,8 @@ class Card(QWidget):
             button.setEnabled(enabled)
 
     def fit(self, max_width: int, max_height: int) -> None:
-        width = min(_APPROVAL_WIDTH if isinstance(self.item.form, Approval) else WIDTH, max_width)
+        width = _APPROVAL_WIDTH if isinstance(self.item.form, Approval) else WIDTH
+        width = min(_FOLDED_WIDTH if self.folded else width, max_width)
         self._session.setMaximumWidth(width - 2 * PADDING)
         self.form.setFixedHeight(0)
         self._column.invalidate()
@@ -119,6 +141,9 @@ class Card(QWidget):
         self._dismiss.describe(_("Dismiss without answering"))
         self._session.set_item(self.item)
         self._heading.set_item(self.item)
+        if self.folded:
+            self._session.hide()
+            self._heading.hide()
         self.form.retranslate()
 
     def _scroller_around(self, control: QWidget) -> Scroller | None:

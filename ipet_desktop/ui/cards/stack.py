@@ -58,7 +58,7 @@ class CardStack(Panel):
             self._put_on_top(item)
         elif item.id == self._card.item.id:
             if item != self._card.item:
-                self._put_on_top(item)
+                self._put_on_top(item, folded=self._card.folded)
         elif item.id in self._waiting.items:
             self._waiting.change(item)
         else:
@@ -68,7 +68,7 @@ class CardStack(Panel):
                 outranks &= not self.underMouse()
             else:  # an offer gives way to an agent, as long as it stays in view
                 outranks = self._card.item.is_offer and item.blocks
-            if outranks and not self._keyboard.held:
+            if (outranks or self._card.folded) and not self._keyboard.held:
                 self.bring_to_top(item.id)
             self.follow()
 
@@ -89,6 +89,14 @@ class CardStack(Panel):
         self._reminders[item_id] = ordinal
         if self._card and self._card.item.id == item_id:
             self._card.remind(ordinal)
+            self._unfold()
+
+    def fold(self, item_or_session: str) -> None:
+        """The person has reached its terminal. It is small until there is reason to look again."""
+        card = self._card
+        is_its_own = card and item_or_session in (card.item.id, card.item.session)
+        if card and is_its_own and not (card.folded or self._keyboard.held):
+            self._put_on_top(card.item, folded=True)
 
     def bring_to_top(self, item_id: str) -> None:
         if self._card and (item := self._waiting.take(item_id)):
@@ -107,6 +115,7 @@ class CardStack(Panel):
         """Hand the top card the keyboard. False if there is no card."""
         if self._card is None:
             return False
+        self._unfold()
         self._guard.await_pause()
         self._card.setFocus()
         self._keyboard.take()
@@ -193,20 +202,26 @@ class CardStack(Panel):
             return True  # the text field had no use for it
         return handle_key(event, focused, card, self._waiting, awake=self._guard.awake)
 
-    def _put_on_top(self, item: Item | None) -> None:
+    def _unfold(self) -> None:
+        if self._card and self._card.folded:
+            self._put_on_top(self._card.item)
+
+    def _put_on_top(self, item: Item | None, *, folded: bool = False) -> None:
         old, self._card = self._card, None
         if old:
             old.hide()
             old.setParent(None)
             old.deleteLater()
         if item:
-            self._card = card = Card(item, self._drafts.setdefault(item.id, Draft()), self)
+            draft = self._drafts.setdefault(item.id, Draft())
+            self._card = card = Card(item, draft, self, folded=folded)
             card.remind(self._reminders.get(item.id, 0))
             card.form.answered.connect(self._answer)
             card.form.handed_back.connect(self._jump)
             card.form.changed.connect(self._guard_afresh)
             card.dismissed.connect(self._dismiss)
             card.jumped.connect(self._jump)
+            card.unfolded.connect(self._unfold)
             self.kind = item.kind
             self._guard_afresh()
             card.show()

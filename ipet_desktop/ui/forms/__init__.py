@@ -1,9 +1,9 @@
 """What an open item asks, and the controls that answer it. Cards and the inbox both hold them."""
 
 from ipet_desktop.attention.forms import Approval
-from ipet_desktop.attention.items import Item
+from ipet_desktop.attention.items import Item, Kind
 from ipet_desktop.attention.unmarked import on_screen
-from ipet_desktop.ui.forms.ask import AskForm
+from ipet_desktop.ui.forms.ask import AskForm, ClosingQuestion
 from ipet_desktop.ui.forms.base import Draft, FormView
 
 __all__ = ["Draft", "FormView", "form_for", "record_of"]
@@ -11,7 +11,10 @@ __all__ = ["Draft", "FormView", "form_for", "record_of"]
 
 def form_for(item: Item, draft: Draft, *, repeats_text: bool = True) -> FormView:
     if item.form is None:
-        return AskForm(item, draft, on_screen(item) if repeats_text else "")
+        question = on_screen(item) if repeats_text else ""
+        if item.kind is Kind.ASKING and not item.can_reply:
+            return ClosingQuestion(question, in_terminal=item.in_session)
+        return AskForm(item, draft, question)
     if isinstance(item.form, Approval):
         from ipet_desktop.ui.forms.approval import ApprovalForm
 

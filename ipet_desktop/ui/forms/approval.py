@@ -70,7 +70,8 @@ class RequestView(FormView):
         self._omitted = Paragraph("omitted", "", pixels=13, ink="danger")
         self.column.addWidget(self._heading)
         self.column.addSpacing(3)
-        self._add_fact(N_("Tool"), "tool", approval.tool)
+        if approval.shape != "plan":  # whose heading says it all
+            self._add_fact(N_("Tool"), "tool", approval.tool)
         if approval.target:
             place = N_("Folder") if approval.shape == "command" else N_("Target")
             self._add_fact(
@@ -92,7 +93,7 @@ class RequestView(FormView):
         return []
 
     def fit(self, width: int, max_height: int) -> None:
-        indent = max(text_width(_(caption.words), 12) for caption in self._captions) + 12
+        indent = max((text_width(_(each.words), 12) for each in self._captions), default=0) + 12
         for caption in self._captions:
             caption.setFixedSize(indent, LINE)
         for fact in self._facts:

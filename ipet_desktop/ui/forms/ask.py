@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from PySide6.QtWidgets import QSpacerItem, QWidget
 
 from ipet_desktop.attention.items import Item, Kind
+from ipet_desktop.core.i18n import _
+from ipet_desktop.ui.forms.actions import WayBack
 from ipet_desktop.ui.forms.base import Draft, FormView
 from ipet_desktop.ui.forms.parts import OptionButton, Paragraph, Scroller
 from ipet_desktop.ui.forms.reply import ReplyRow
@@ -43,10 +45,35 @@ class ChoiceForm(FormView):
         self.take_size(width)
 
 
+class ClosingQuestion(ChoiceForm):
+    """What a turn ended on, where its host takes no reply from here."""
+
+    def __init__(self, question: str, *, in_terminal: bool) -> None:
+        super().__init__()
+        self.pose(question, ())
+        self._way_back = WayBack(self, "accent", answerable=False) if in_terminal else None
+        self._notice = Paragraph("no-terminal", "", pixels=13, ink="muted")
+        if not in_terminal:
+            self.add_row([self._notice], 8)
+
+    def controls(self) -> list[QWidget]:
+        return [self._way_back.button] if self._way_back else []
+
+    def fit(self, width: int, max_height: int) -> None:
+        (self._way_back or self._notice).fit(width)
+        super().fit(width, max_height)
+
+    def retranslate(self) -> None:
+        if self._way_back:
+            self._way_back.retranslate()
+        self._notice.words = _("It ran without a terminal. To answer, resume it or run it again.")
+
+
 class AskForm(ChoiceForm):
     def __init__(self, item: Item, draft: Draft, question: str) -> None:
         super().__init__()
         self.needs_chord = item.kind is Kind.CONFIRM
+        self._replies_to = item.sender if item.kind is Kind.ASKING else ""
         self.pose(
             question,
             (
@@ -57,7 +84,7 @@ class AskForm(ChoiceForm):
         for option in self.options:
             option.clicked.connect(self._choose)
         self._typed: ReplyRow | None = None
-        if item.can_reply if item.kind in (Kind.CALL, Kind.ASKING) else not self.needs_chord:
+        if item.can_reply if item.kind is Kind.CALL else not self.needs_chord:
             self._typed = row = ReplyRow(draft.typed.get(0, ""))
             self.reply = row.field
             row.field.textChanged.connect(draft.write)
@@ -70,6 +97,8 @@ class AskForm(ChoiceForm):
     def retranslate(self) -> None:
         if self._typed:
             self._typed.retranslate(has_options=bool(self.options))
+        if self.reply and self._replies_to:
+            self.reply.setPlaceholderText(_("Reply to {agent}…").format(agent=self._replies_to))
 
     def send(self) -> None:
         if self._typed:

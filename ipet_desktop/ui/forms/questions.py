@@ -159,7 +159,8 @@ class QuestionsNotice(FormView):
                 ": ".join(filter(None, (f"• {choice.label}", choice.description)))
                 for choice in asked.choices
             )
-            paragraphs.append(Paragraph("choices", "\n".join(choices)[:TEXT_CHARS], pixels=13))
+            if listed := "\n".join(choices)[:TEXT_CHARS]:
+                paragraphs.append(Paragraph("choices", listed, pixels=13))
         self._text.hold(paragraphs)
         self.column.addWidget(self._text)
         self._way_back = WayBack(self, "accent", answerable=False)

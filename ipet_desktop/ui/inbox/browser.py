@@ -194,6 +194,10 @@ class Browser(QWidget):
             self.detail.form.sleep()  # the card that has gone may have covered these buttons
         self._more, self._listed_query = result["more"], self._query
         self._history.show_rows(self._rows, self._chosen_id, more=self._more)
+        if (shown := self.detail.row) and shown.state is State.ANSWERED:
+            states = {row.item.id: row.state for row in self._rows}
+            if states.get(shown.item.id) is State.CANCELLED:  # the terminal had answered first
+                self._why.refresh()
         if self._chosen_id is None:
             self._history.choose_first()
         self._arrange()
@@ -213,13 +217,15 @@ class Browser(QWidget):
         if is_new:
             self._history.mark(self._chosen_id, reveal=True)
         elif self._chosen_id == self._settled_here and not self.detail.form:
-            self._next_question()
+            self._settled_here = None
+            if self.detail.row and self.detail.row.settled_at_desk:  # or else it came too late
+                self._next_question()
 
     def _expect_settling(self, item_id: str) -> None:
         self._settled_here = item_id
 
     def _next_question(self) -> None:
-        done, self._settled_here = self._settled_here, None
+        done = self._chosen_id
         if row := next((row for row in self._rows if row.waiting and row.item.id != done), None):
             self._guard.await_pause()
             self._history.choose(row.item.id)

@@ -117,8 +117,9 @@ class Detail(QWidget):
     def tick(self) -> None:
         if row := self.row:
             waiting = _("Waiting {duration}").format(duration=row.waited)
-            parts = (row.item.kind.label, moment_words(row.created))
-            status = " · ".join((*parts, waiting if row.waiting else row.state.label))
+            kind = "" if row.item.kind is Kind.ASKING else row.item.kind.label  # as headed
+            parts = (kind, moment_words(row.created), waiting if row.waiting else row.state.label)
+            status = " · ".join(filter(None, parts))
             self._status.set_text(status, self._text_width(), 1)
 
     def retranslate(self) -> None:

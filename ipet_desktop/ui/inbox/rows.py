@@ -18,6 +18,7 @@ class Row:
     waiting: bool  # for the person's answer
     answer: str
     created: datetime
+    via: str = ""
 
     @classmethod
     def parse(cls, row: Json) -> Self:
@@ -41,7 +42,14 @@ class Row:
             id=row["id"],
         )
         waiting = row["needs_answer"] and state is State.OPEN
-        return cls(item, state, waiting, row["answer"] or "", local_time(row["created_at"]))
+        created = local_time(row["created_at"])
+        return cls(item, state, waiting, row["answer"] or "", created, row["via"] or "")
+
+    @property
+    def settled_at_desk(self) -> bool:
+        return self.state is State.DISMISSED or (
+            self.state is State.ANSWERED and self.via != "phone"
+        )
 
     @property
     def waited(self) -> str:

@@ -14,8 +14,9 @@ from ipet_desktop.ui.forms.reply import MessageRow
 from ipet_desktop.ui.icons import fill_rounded
 from ipet_desktop.ui.kit.blocks import discard, tab_through
 from ipet_desktop.ui.kit.parts import Empty, Pill, scrolling
+from ipet_desktop.ui.mute_menu import MuteMenu
 from ipet_desktop.ui.sender import draw_sender
-from ipet_desktop.ui.sessions import by_urgency, state_color, state_words
+from ipet_desktop.ui.sessions import by_urgency, state_color, state_label, state_words
 from ipet_desktop.ui.text import draw_line, one_line, text_width
 from ipet_desktop.ui.theme import colors, font
 
@@ -23,13 +24,14 @@ _PADDING = 14
 _INDENT = 27  # past the sender's disc
 _WIDEST = 720
 _STATE_TOP = 62
-_CRAMPED = 480  # below this, the buttons get a line of their own
+_CRAMPED = 600  # below this, the buttons get a line of their own
 
 
 class Tile(QWidget):
     jumped = Signal(str)
     replied = Signal(str, str)
     role_wanted = Signal(str)
+    called = Signal(str, dict)
 
     def __init__(self, view: SessionView) -> None:
         super().__init__()
@@ -37,6 +39,8 @@ class Tile(QWidget):
         self._view = view
         self._jump, self._opener = Pill("jump", "jump"), Pill("reply-to", "reply")
         self._role, self._typed = Pill("choose-role", "down"), MessageRow()
+        self._mute = Pill("mute", "sound")
+        self._mute.clicked.connect(self._offer_muting)
         self._role.clicked.connect(self._role_clicked)
         self._jump.clicked.connect(self._jump_clicked)
         self._opener.clicked.connect(self.start_reply)
@@ -46,6 +50,7 @@ class Tile(QWidget):
         buttons = QHBoxLayout()
         buttons.addStretch()
         buttons.addWidget(self._opener)
+        buttons.addWidget(self._mute)
         buttons.addWidget(self._role)
         buttons.addWidget(self._jump)
         self._column = column = QVBoxLayout(self)
@@ -53,7 +58,7 @@ class Tile(QWidget):
         column.setSpacing(8)
         column.addLayout(buttons)
         column.addWidget(self._typed)
-        tab_through(self._opener, self._role, self._jump)
+        tab_through(self._opener, self._mute, self._role, self._jump)
 
     @property
     def holds_words(self) -> bool:
@@ -61,7 +66,7 @@ class Tile(QWidget):
 
     def show_view(self, view: SessionView) -> None:
         self._view = view
-        words = (view.host_title, view.project, view.branch, view.title, view.state.label)
+        words = (view.host_title, view.where, view.branch, view.title, state_label(view))
         self.setAccessibleName(" · ".join(filter(None, words)))
         self._jump.setText(_("Terminal"))
         self._jump.setAccessibleName(_("Go to its terminal"))
@@ -69,6 +74,9 @@ class Tile(QWidget):
         self._role.setText(one_line(view.role, font(13), 130) or _("No role"))
         self._role.setAccessibleName(f"{_('Choose a role')}: {view.role or _('No role')}")
         self._role.marked = bool(view.role)
+        self._mute.setText(_("Muted") if view.muted else _("Mute"))
+        self._mute.glyph = "muted" if view.muted else "sound"
+        self._mute.marked = bool(view.muted)
         self._typed.address(view.host_title)
         self._arrange()
         self.update()
@@ -87,7 +95,7 @@ class Tile(QWidget):
         top = QRect(_PADDING, 12, self.width() - 2 * _PADDING, 22)
         with QPainter(self) as painter:
             fill_rounded(painter, self.rect(), theme.raised, theme.line, 12)
-            who = Item(Kind.SAY, "", view.host_title, view.project, view.key)
+            who = Item(Kind.SAY, "", view.host_title, view.project, view.key, place=view.place)
             branch = min(text_width(view.branch[:80], 12), top.width() // 3) if view.branch else 0
             draw_sender(painter, top.adjusted(0, 0, -branch - 8, 0), who)
             right = top.adjusted(top.width() - branch, 0, 0, 0)
@@ -95,7 +103,7 @@ class Tile(QWidget):
             title = top.adjusted(_INDENT, 24, 0, 24)
             ink = theme.text if view.title else theme.muted
             draw_line(painter, title, view.title or _("Nothing asked yet"), font(14), ink)
-            first = self._role if self._opener.isHidden() else self._opener
+            first = self._mute if self._opener.isHidden() else self._opener
             end = top.right() if self.width() < _CRAMPED else first.x() - 6
             state = QRect(title.x(), _STATE_TOP, end - title.x(), first.height())
             painter.setPen(Qt.PenStyle.NoPen)
@@ -114,6 +122,17 @@ class Tile(QWidget):
     def _jump_clicked(self) -> None:
         self.jumped.emit(self._view.key)
 
+    def _offer_muting(self) -> None:
+        view, menu = self._view, MuteMenu(self.called.emit, self)
+        menu.add_session(_("This session"), view)
+        for folder in view.muted.folders or filter(None, [view.folder]):
+            menu.add_folder(folder, muted=bool(view.muted.folders))
+        if view.muted.headless:
+            menu.add_headless(muted=True)
+        menu.add_promise()
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(self._mute.mapToGlobal(self._mute.rect().bottomLeft()))
+
     def _role_clicked(self) -> None:
         self.role_wanted.emit(self._view.key)
 
@@ -127,6 +146,7 @@ class SessionsView(QWidget):
     jumped = Signal(str)  # a session's key
     replied = Signal(str, str)  # key, text
     role_wanted = Signal(str)
+    called = Signal(str, dict)  # a capability, and its arguments
 
     def __init__(self) -> None:
         super().__init__()
@@ -164,6 +184,7 @@ class SessionsView(QWidget):
                 self._tiles[view.key] = tile = Tile(view)
                 tile.jumped.connect(self.jumped)
                 tile.role_wanted.connect(self.role_wanted)
+                tile.called.connect(self.called)
                 tile.replied.connect(self._reply)
                 self._column.insertWidget(self._column.count() - 1, tile)
             self._tiles[view.key].show_view(view)

@@ -18,7 +18,7 @@ def scope_words(role: Json) -> tuple[str, Tone]:
 
 
 def session_words(view: SessionView) -> str:
-    return " · ".join(filter(None, (view.host_title, view.project, view.title)))
+    return " · ".join(filter(None, (view.host_title, view.where, view.title)))
 
 
 def shortfall(switch: Json) -> str:

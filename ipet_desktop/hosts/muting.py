@@ -1,0 +1,69 @@
+"""Which sources the user has muted: a session, a folder, or all headless runs."""
+
+import contextlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from ipet_desktop.attention.items import Item, Kind
+from ipet_desktop.attention.reasons import Reason
+from ipet_desktop.attention.stage import Muted
+from ipet_desktop.core.alert_settings import AlertSettings
+from ipet_desktop.hosts.session import Session
+
+_MUTABLE = (Kind.FINISHED, Kind.FAILED, Kind.SAY, Kind.DANMAKU, Kind.PROGRESS)
+
+
+def muting_of(session: Session, alerts: AlertSettings) -> Muted:
+    folders = () if session.guest else covering(alerts.muted_folders, session.cwd)
+    return Muted(session.muted, folders, session.headless and alerts.mute_headless)
+
+
+def why_muted(item: Item, sessions: Iterable[Session], alerts: AlertSettings) -> Reason | None:
+    """`sessions` are the one that sent it, if any, and the one into which that is folded."""
+    if item.kind not in _MUTABLE:
+        return None
+    mutings = [muting_of(session, alerts) for session in sessions]
+    if not (mutings or item.machine):
+        mutings = [Muted(folders=covering(alerts.muted_folders, item.folder))]
+    if any(muted.session for muted in mutings):
+        return Reason.MUTED_SESSION
+    if any(muted.folders for muted in mutings):
+        return Reason.MUTED_FOLDER
+    return Reason.MUTED_HEADLESS if any(muted.headless for muted in mutings) else None
+
+
+def covering(folders: list[str], folder: str) -> tuple[str, ...]:
+    """Those of `folders` that are `folder` or lie above it."""
+    if not (folders and folder):
+        return ()
+    above = {mark for path in _spellings(folder) for up in path.parents for mark in _marks(up)}
+    above |= _identity(folder)
+    return tuple(each for each in folders if _identity(each) & above)
+
+
+def is_same_folder(one: str, other: str) -> bool:
+    return bool(_identity(one) & _identity(other))
+
+
+def absolute(folder: str) -> Path:
+    return Path(os.path.normpath(os.path.expanduser(folder)))  # noqa: PTH111 (Path's raises)
+
+
+def _identity(folder: str) -> set[object]:
+    return {mark for path in _spellings(folder) for mark in _marks(path)}
+
+
+def _spellings(folder: str) -> set[Path]:
+    spellings = {path := absolute(folder)}
+    with contextlib.suppress(OSError, ValueError):
+        spellings.add(Path(os.path.realpath(path)))
+    return spellings if path.is_absolute() else set()
+
+
+def _marks(path: Path) -> set[object]:
+    """Only the file system knows whether it ignores letter case. A deleted folder has its name."""
+    with contextlib.suppress(OSError, ValueError):
+        if (status := path.stat()).st_ino:  # some network drives number no files
+            return {path, (status.st_dev, status.st_ino)}
+    return {path}
