@@ -37,6 +37,7 @@ from ipet_desktop.core.storage import obstacle_to_saving
 from ipet_desktop.core.time_zone import zone_file
 from ipet_desktop.cues.service import Cues
 from ipet_desktop.hosts.agents import Agents
+from ipet_desktop.hosts.setup.reconnect import Reconnector
 from ipet_desktop.packs.worn import icon_of
 from ipet_desktop.roles.active import ActiveRoles
 from ipet_desktop.system.file_watch import watching, watching_saves
@@ -174,6 +175,7 @@ class Services:
             if fault := self._rescued or obstacle_to_saving(self._paths.database):
                 self._mishaps.tell(fault)
             self._offer_once()
+            running.enter_context(Reconnector(self._paths, self.inbox).running())
             await self.shutdown.wait()
 
     def _move_home(self, audience: Audience) -> None:

@@ -7,6 +7,7 @@ from ipet_desktop.core.errors import IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.paths import Paths
 from ipet_desktop.doctor.finding import Finding, Status
+from ipet_desktop.doctor.sources import live_sessions, sources
 from ipet_desktop.hosts.adapters import HOST_NAMES, host_named
 from ipet_desktop.hosts.host import Host
 from ipet_desktop.hosts.setup.draft import Draft
@@ -28,21 +29,27 @@ def hook() -> Iterator[Finding]:
 
 
 def hosts() -> Iterator[Finding]:
-    machine = this_machine(skill())
+    machine, sessions = this_machine(skill()), live_sessions()
     for host in map(host_named, HOST_NAMES):
         try:
-            yield _connection(host, machine)
+            finding, is_connected = _standing(host, machine)
+            yield finding
+            if is_connected and finding.status is not Status.FAULT:
+                yield sources(host, sessions)
         except IpetError as error:
             yield Finding(host.name, Status.FAULT, error.message, _("Correct that file."))
 
 
-def _connection(host: Host, machine: Machine) -> Finding:
+def _standing(host: Host, machine: Machine) -> tuple[Finding, bool]:
     if not is_found(host, machine):
-        return Finding(
-            host.name, Status.SKIPPED, _("{title} was not found.").format(title=host.title)
-        )
-    paths, plan = Paths.from_environment(), fitted_plan(host, machine)
-    outcome = Draft(paths).connect(host.name, plan)
+        absent = _("{title} was not found.").format(title=host.title)
+        return Finding(host.name, Status.SKIPPED, absent), False
+    plan = fitted_plan(host, machine)
+    outcome = Draft(Paths.from_environment()).connect(host.name, plan)
+    return _connection(host, machine, plan, outcome), outcome.was_connected
+
+
+def _connection(host: Host, machine: Machine, plan: Plan, outcome: Outcome) -> Finding:
     install = _("Run `ipet install --agent {name}`.").format(name=host.name)
 
     def finding(status: Status, message: str, fix: str = install, **more: str) -> Finding:

@@ -90,3 +90,27 @@ def test_codex_is_at_fault_until_its_hooks_are_trusted(home):
             name = re.sub("(?<=.)([A-Z])", r"_\1", event).lower()
             config.write(f"[hooks.state.'{hooks}:{name}:0:0']\ntrusted_hash = 'sha256:0'\n")
     assert about("codex").status == "ok"
+
+
+@pytest.mark.usefixtures("no_agents_on_path")
+def test_a_connected_host_names_its_sources(home, monkeypatch):
+    def live(host, *names, title="Fix the cart"):
+        return {"id": f"{host}:1", "host": host, "title": title, "sources": list(names)}
+
+    def sources_with(*sessions):
+        monkeypatch.setattr(agents, "live_sessions", lambda: list(sessions))
+        return {f.check.split(".")[0]: f for f in run(agents.hosts) if "sources" in f.check}
+
+    (home / ".gemini").mkdir()
+    for host in ("claude", "pi"):
+        install(host)
+    found = sources_with()
+    assert list(found) == ["claude", "pi"]
+    assert found["pi"].message == "pi is followed through: plugin."
+    whole = live("claude", "status file", "transcript")
+    found = sources_with(whole, live("claude", "status file", title=""))["claude"]
+    assert found.status == "ok"
+    assert found.message.endswith("hooks, status file, transcript.")
+    found = sources_with(live("claude", "transcript"))["claude"]
+    assert found.status == "warning"
+    assert found.message.endswith("status file. Hooks carry on alone.")

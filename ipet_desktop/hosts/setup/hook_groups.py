@@ -73,11 +73,22 @@ def wrappers(document: Document, edit: Edit) -> list[Handler]:
     ]
 
 
+def program(handler: Handler) -> str:
+    """The `ipet-hook` that it names by its full path, if it does."""
+    paths = (Path(word.rstrip(");")) for word in _words(str(handler.value.get("command"))))
+    return next((str(p) for p in paths if p.stem == "ipet-hook" and p.is_absolute()), "")
+
+
 def missing_program(handler: Handler) -> str:
     """The `ipet-hook` that a wrapper names, if iPet has since moved."""
-    words = _words(str(handler.value.get("command")))
-    named = (word for word in words if Path(word).stem == "ipet-hook" and Path(word).is_absolute())
-    return next((word for word in named if not os.access(word, os.F_OK)), "")
+    return "" if os.access(named := program(handler), os.F_OK) else named
+
+
+def home(handler: Handler) -> str:
+    """The IPET_HOME that it sets, in sh or in PowerShell, if that is a full path."""
+    words = "\0".join(_words(str(handler.value.get("command"))))
+    found = re.search(r"\bIPET_HOME\0?=\0?([^\0]+?);?(?:\0|$)", words)
+    return found[1] if found and Path(found[1]).is_absolute() else ""
 
 
 def remove(document: Document, handler: Handler) -> None:

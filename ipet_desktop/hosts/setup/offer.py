@@ -18,10 +18,10 @@ async def offer_to_connect(inbox: Inbox, note_offered: Callable[[], object]) -> 
             done = await run_setup(
                 "install", "--yes", *(f"--agent={agent['agent']}" for agent in chosen)
             )
-            _tell(inbox, _what_is_left(done))
+            tell(inbox, what_is_left(done))
     except IpetError as error:
         if error.code == Code.NOT_FOUND:
-            _tell(inbox, _greeting())
+            tell(inbox, _greeting())
         else:
             hint = _("Run `ipet install` to connect your agents.")
             inbox.report(IpetError(error.code, error.message, hint))
@@ -42,7 +42,7 @@ async def _choose(inbox: Inbox, found: Found, note_offered: Callable[[], object]
     return found if record and record.answer == yes else []
 
 
-def _tell(inbox: Inbox, text: str) -> None:
+def tell(inbox: Inbox, text: str) -> None:
     inbox.post(Item(Kind.NOTICE, text, "iPet", emotion="happy", hold_secs=_NOTICE_STAYS_SECS))
 
 
@@ -64,7 +64,7 @@ def _question(found: Found) -> str:
     return "\n\n".join([question.format(agents=_titles(found)), *lists])
 
 
-def _what_is_left(done: Found) -> str:
+def what_is_left(done: Found) -> str:
     steps = (step for agent in done for step in agent["steps_left"])
     return "\n".join([_("Connected: {agents}.").format(agents=_titles(done)), *steps])
 

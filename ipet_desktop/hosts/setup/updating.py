@@ -30,7 +30,8 @@ def update(
         _merge(document, edit.keys, base, old, edit.value)
         outcome.note(path, Difference(edit, old, edit.value) if document.text != text else None)
         return edit
-    if old is MISSING or is_untouched:
+    is_emptied = edit.kind == "write" and not document.text.strip()
+    if old is MISSING or is_untouched or (last and is_emptied):
         edits.make(document, record, edit, old)
         outcome.note(path, Difference(edit, old, edit.value))
         return edit
