@@ -120,8 +120,7 @@ HOST = Host(
             "It does not say in which folder a command would run. "
             "If you approve in the terminal, the card stays until the tool has finished. "
             "A question that Codex does not wait for is shown when the turn ends. "
-            "Unless Codex runs with `--no-daemon`, a jump finds the window in which you last "
-            "typed to it, but not the tmux pane."
+            "On its daemon, a jump finds the terminal by its title."
         ),
     ),
     read=read,
