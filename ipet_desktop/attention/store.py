@@ -199,6 +199,13 @@ class InboxStore:
         )
         return next((record.item.text for record in milestones), None)
 
+    def last_from(self, session: str) -> float:
+        """When a session's latest item came."""
+        latest = self._read(
+            "json_extract(item, '$.session') = ? ORDER BY seq DESC LIMIT 1", session
+        )
+        return next((record.created for record in latest), 0)
+
     def latest(self) -> Record | None:
         return next(iter(self._read("true ORDER BY seq DESC LIMIT 1")), None)
 

@@ -286,7 +286,8 @@ class Sessions:
         for pid in session.ancestors if session.headless else ():
             above = [s for s in self if s.process and s.process.pid == pid]
             if above := [s for s in above if s.process != session.process]:
-                return max(above, key=lambda s: (s.working, s.last_heard)).owner
+                named = session.terminal_environ.values()  # where one process runs several
+                return max(above, key=lambda s: (s.id in named, s.working, s.last_heard)).owner
         return ""
 
     def _count_children(self, key: str) -> None:

@@ -1,16 +1,29 @@
 """Codex CLI."""
 
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
 from ipet_desktop.core.i18n import _
 from ipet_desktop.hosts import events
 from ipet_desktop.hosts.adapters.codex_queue import send
-from ipet_desktop.hosts.adapters.codex_requests import approval, questions, request_key
+from ipet_desktop.hosts.adapters.codex_requests import (
+    QUESTION_TOOL,
+    approval,
+    questions,
+    request_key,
+)
 from ipet_desktop.hosts.adapters.command_hooks import BRIEF_SECS, PATIENT_SECS, hook_entry, report
 from ipet_desktop.hosts.host import Abilities, Can, Host, Payload
 from ipet_desktop.hosts.room import Room
 from ipet_desktop.hosts.setup.commands import hook_command
 from ipet_desktop.hosts.setup.plan import Change, Machine, Plan, SetValue, WriteFile
 
-_QUESTION_TOOL = "request_user_input"
+if TYPE_CHECKING:
+    from ipet_desktop.hosts.agents import Agents
+    from ipet_desktop.hosts.records import Watcher
+
+_FOLDER = ("CODEX_HOME", ".codex")
 _PASSING_QUESTION_TOOL = "request_user_input_async"  # returns at once; a later message answers it
 # A new sub-agent reports its start only once its MCP servers are up, and a reused one never does.
 # Until it is heard from, it is counted under a stand-in name.
@@ -22,6 +35,11 @@ _REPORTING_EVENTS = (
 )
 _PARTING_EVENTS = ("Interrupt", "SessionEnd")
 _PARTING_SECS = 3  # the most that Codex allows them
+_OPTIONS_WITH_A_VALUE = (
+    *("-c", "--config", "-m", "--model", "-p", "--profile", "-s", "--sandbox", "-C", "--cd"),
+    *("-a", "--ask-for-approval", "-i", "--image", "--enable", "--disable", "--add-dir"),
+    *("--local-provider", "--remote"),
+)
 
 
 def read(payload: Payload) -> events.Report | None:
@@ -60,10 +78,10 @@ def _of_subagent(event: object, subagent: str) -> list[events.Happening]:
 
 def _of_tool(event: object, payload: Payload) -> list[events.Happening]:
     match event:
-        case "PreToolUse" if payload.get("tool_name") == _QUESTION_TOOL:
+        case "PreToolUse" if payload.get("tool_name") == QUESTION_TOOL:
             return [questions(payload)]
         case "PreToolUse":
-            return [events.Working()]
+            return [events.Working(request_key(payload), str(payload.get("tool_use_id") or ""))]
         case "PermissionRequest":
             return [approval(payload)]
         case "PostToolUse" if str(payload["tool_name"]).endswith(_DELEGATING_TOOLS):
@@ -73,8 +91,24 @@ def _of_tool(event: object, payload: Payload) -> list[events.Happening]:
     return []
 
 
+def subcommand(command: list[str]) -> str:
+    """Or else the prompt, if there is one."""
+    words = (word for before, word in pairwise(command) if before not in _OPTIONS_WITH_A_VALUE)
+    return next((word for word in words if not word.startswith("-")), "")
+
+
+def _is_headless(environ: Mapping[str, str], command: list[str]) -> bool:
+    return subcommand(command) in ("exec", "e", "review")
+
+
+def _watcher(agents: "Agents") -> "Watcher":
+    from ipet_desktop.hosts.adapters.codex_watcher import CodexWatcher
+
+    return CodexWatcher(agents)
+
+
 def plan(machine: Machine) -> Plan:
-    folder = machine.folder("CODEX_HOME", ".codex")
+    folder = machine.folder(*_FOLDER)
     hooks, command = folder / "hooks.json", hook_command(machine, "codex")
     server = {
         "command": machine.ipet[0],
@@ -109,7 +143,7 @@ HOST = Host(
         always_allow=Can.NO,
         questions=Can.WHEN_GONE,
         reply=Can.YES,
-        failures=Can.NO,
+        failures=Can.YES,
         background=Can.YES,
         role_prompt=Can.EACH_TURN,
         role_tools=Can.BY_BLOCKING,
@@ -127,6 +161,9 @@ HOST = Host(
     plan=plan,
     send=send,
     daemon_argument="--listen",
+    is_headless=_is_headless,
+    folder=_FOLDER,
+    watcher=_watcher,
     room=Room(10_000, "utf-8"),
     unhooked_tools=("web_search",),
 )

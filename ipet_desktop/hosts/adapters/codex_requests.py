@@ -5,12 +5,16 @@ import re
 from functools import partial
 
 from ipet_desktop.attention.forms import Approval, Questionnaire, Replies
+from ipet_desktop.core.text import well_formed
 from ipet_desktop.hosts import events
 from ipet_desktop.hosts.adapters.command_hooks import envelope, permission_answer
 from ipet_desktop.hosts.host import Payload
 from ipet_desktop.hosts.tool_calls import as_arguments, call_key, questionnaire
 
 _PATCHED_FILE = re.compile(r"^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)", re.MULTILINE)
+_SCRIPTED_COMMAND = re.compile(r'\bcmd"?\s*:\s*("(?:\\.|[^"\\])*")')
+_SCRIPTED_PATCH = re.compile(r'"\*\*\* Begin Patch(?:\\.|[^"\\])*"')
+QUESTION_TOOL = "request_user_input"
 
 
 def request_key(payload: Payload) -> str:
@@ -24,6 +28,23 @@ def request_key(payload: Payload) -> str:
 def approval(payload: Payload) -> events.AsksApproval:
     form = _form(str(payload["tool_name"]), payload.get("tool_input"))
     return events.AsksApproval(request_key(payload), form, permission_answer, delays_dialog=True)
+
+
+def request_of(call: Payload) -> events.Request | None:
+    """What a call in the rollout asks, if it can stand still for no other reason."""
+    source = str(call.get("arguments") or call.get("input"))
+    if call["name"] == QUESTION_TOOL:
+        asked = {"tool_input": json.loads(source), "tool_use_id": call["call_id"]}
+        return questions({"tool_name": QUESTION_TOOL, **asked})
+    if call["name"] == "apply_patch":
+        tool, command = "apply_patch", source
+    elif patch := _SCRIPTED_PATCH.search(source):
+        tool, command = "apply_patch", json.loads(patch[0])
+    elif "require_escalated" in source and (found := _SCRIPTED_COMMAND.search(source)):
+        tool, command = "Bash", json.loads(found[1])
+    else:
+        return None
+    return approval({"tool_name": tool, "tool_input": {"command": well_formed(command)}})
 
 
 def _form(tool: str, arguments: object) -> Approval:
@@ -42,7 +63,8 @@ def _form(tool: str, arguments: object) -> Approval:
 def questions(payload: Payload) -> events.AsksQuestions:
     form = questionnaire(payload["tool_input"]["questions"])
     respond = partial(_answers_as_denial, form)
-    return events.AsksQuestions(request_key(payload), form, respond, delays_dialog=True)
+    call = str(payload.get("tool_use_id") or "")
+    return events.AsksQuestions(request_key(payload), form, respond, delays_dialog=True, call=call)
 
 
 def _answers_as_denial(form: Questionnaire, replies: Replies) -> events.Output:
