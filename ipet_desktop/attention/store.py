@@ -201,10 +201,12 @@ class InboxStore:
 
     def last_from(self, session: str) -> float:
         """When a session's latest item came."""
-        latest = self._read(
-            "json_extract(item, '$.session') = ? ORDER BY seq DESC LIMIT 1", session
+        rows = self._rows(
+            f"SELECT created, seq FROM {self._inbox} WHERE json_extract(item, '$.session') = ?"
+            " ORDER BY seq DESC LIMIT 1",
+            session,
         )
-        return next((record.created for record in latest), 0)
+        return next((float(row["created"]) for row in rows), 0)
 
     def latest(self) -> Record | None:
         return next(iter(self._read("true ORDER BY seq DESC LIMIT 1")), None)
