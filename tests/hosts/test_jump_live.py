@@ -55,6 +55,7 @@ def test_each_thread_leads_to_its_own_terminal(lab, app, desktop):
     assert tuis[0].tmux("display", "-p", "#{pane_id}") == pane
     (approval,) = [item for item in app.call("inbox")["items"] if item["kind"] == "approval"]
     assert approval["state"] == "open"
+    app.click(name="unfold", window=CARDS)
     app.find("touch made", window=CARDS)
 
 
