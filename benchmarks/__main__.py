@@ -1,4 +1,7 @@
-"""Runs each module here that has a `measure(desktop)`, and prints its figures as Markdown."""
+"""Runs each module here that has a `measure(desktop)`, and prints its figures as Markdown.
+
+One that has `add_options(parser)` is also given the parsed options.
+"""
 
 import argparse
 import importlib
@@ -26,7 +29,11 @@ def main() -> int:
     known = topics()
     parser = argparse.ArgumentParser("scripts/bench", description="Exits 1 if a target is missed.")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of: {', '.join(known)}")
-    names = parser.parse_args().names or list(known)
+    with_options = [name for name, module in known.items() if hasattr(module, "add_options")]
+    for name in with_options:
+        known[name].add_options(parser.add_argument_group(name))
+    options = parser.parse_args()
+    names = options.names or list(known)
     if unknown := [name for name in names if name not in known]:
         parser.error(f"no benchmark is named {unknown[0]}; choose from {', '.join(known)}")
     if missing := [program for program in PROGRAMS if not shutil.which(program)]:
@@ -42,7 +49,8 @@ def main() -> int:
     with Desktop() as desktop:
         for name in names:
             desktop.reset()
-            for figure in known[name].measure(desktop):
+            arguments = (desktop, options) if name in with_options else (desktop,)
+            for figure in known[name].measure(*arguments):
                 print(figure.row(), flush=True)
                 missed |= not figure.met
     return int(missed)

@@ -33,10 +33,11 @@ _SYSTEM_PROGRAMS = (
 class Lab:
     """It shares HOME and IPET_HOME with the test's app. Leaving it ends all that it started."""
 
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, program: str = IPET) -> None:
         if sys.platform != "linux":
             pytest.skip("hosts run only in a Linux network namespace")
         self.home = home
+        self._program = program
         self.project = home / "project"
         self._files = home / "lab"
         self.bin = self._files / "bin"
@@ -104,15 +105,16 @@ class Lab:
         return self.start(*command, stdin=stdin).finish(timeout)
 
     def ipet(self, *arguments: str, stdin: str = "", check: bool = True) -> Done:
-        done = self.run(IPET, *arguments, stdin=stdin)
+        done = self.run(self._program, *arguments, stdin=stdin)
         assert "Traceback (most recent call last)" not in done.stderr, done.stderr
         assert not check or done.returncode == 0, done
         return done
 
-    def tui(self, *command: str | Path) -> Tui:
+    def tui(self, *command: str | Path, folder: Path | None = None) -> Tui:
         self.link("tmux")
         socket = self._files / f"tmux-{len(self._tuis)}"
-        self._tuis.append(Tui(self.inside(), [*map(str, command)], self.env, self.project, socket))
+        folder = folder or self.project
+        self._tuis.append(Tui(self.inside(), [*map(str, command)], self.env, folder, socket))
         return self._tuis[-1]
 
     def report(self) -> str:
@@ -130,8 +132,8 @@ class Lab:
         for folder in (self.project, self.bin, self._files / "tmp"):
             folder.mkdir(parents=True)
         self.link(*_SYSTEM_PROGRAMS)
-        self._add("ipet", IPET)
-        self._add("ipet-hook", HOOK)
+        self._add("ipet", self._program)
+        self._add("ipet-hook", f"{self._program}-hook")
         # Hosts start login shells, to which /etc/profile gives the system's PATH.
         self.write(".profile", f"export PATH={shlex.quote(str(self.bin))}\n")
         subprocess.run(["git", "init", "-qb", "main"], cwd=self.project, env=self.env, check=True)

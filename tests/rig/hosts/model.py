@@ -66,6 +66,11 @@ class Model(ThreadingHTTPServer):
         with self._lock:
             self.steps += steps
 
+    def unscript(self, *steps: Say | Call | Fail) -> None:
+        """Take back those of these steps that are still to come."""
+        with self._lock:
+            self.steps = [step for step in self.steps if step not in steps]
+
     @property
     def turns(self) -> list[Request]:
         return [request for request in self.requests if request.is_turn]

@@ -1,0 +1,34 @@
+"""An MCP server whose one tool puts a form to the person."""
+
+import json
+import sys
+
+_FORM = {"type": "object", "properties": {"name": {"type": "string"}}, "required": ["name"]}
+
+
+def _send(**message: object) -> None:
+    print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+
+
+def serve() -> None:
+    for message in map(json.loads, sys.stdin):
+        id = message.get("id")
+        match message.get("method"):
+            case "initialize":
+                agreed = {"protocolVersion": message["params"]["protocolVersion"]}
+                about = {"name": "shop", "version": "1"}
+                _send(id=id, result=agreed | {"capabilities": {"tools": {}}, "serverInfo": about})
+            case "tools/list":
+                tool = {"name": "ship", "description": "Ship", "inputSchema": {"type": "object"}}
+                _send(id=id, result={"tools": [tool]})
+            case "tools/call":  # the form's id carries the call's
+                form = {"message": "Which warehouse?", "requestedSchema": _FORM}
+                _send(id=json.dumps(id), method="elicitation/create", params=form)
+            case None:
+                _send(id=json.loads(id), result={"content": [{"type": "text", "text": "Noted"}]})
+            case _ if id is not None:
+                _send(id=id, error={"code": -32601, "message": "No such method"})
+
+
+if __name__ == "__main__":
+    serve()
