@@ -163,6 +163,9 @@ def _hear(
             same = [need for need in _requests(s, subagent, at) if need.key == key]
             s = _clear(s, now, *same[:1])
             return s if subagent or not same else _rest(s, at)
+        case events.Pending(requests, subagents):
+            over = (need for need in _requests(s, until=at) if need.key not in requests)
+            return _clear(replace(s, subagents=subagents), now, *over)
         case events.SubagentStarted(id):
             return replace(s, subagents=s.subagents | {id})
         case events.SubagentEnded(id):

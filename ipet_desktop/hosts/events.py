@@ -77,6 +77,14 @@ class Resolved:
 
 
 @dataclass(frozen=True, slots=True)
+class Pending:
+    """All that is still open, as a plugin tells a pet that was away. The rest is over."""
+
+    requests: frozenset[str]  # their keys
+    subagents: frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
 class HookStopped:
     """The host has stopped a request's hook, as it does when the person refuses or interrupts."""
 
@@ -157,7 +165,7 @@ class Recorded:
 Happening = (
     Started | Prompted | Titled | Working | Request | ShowsDialog | Resolved | HookStopped
     | SubagentStarted | SubagentEnded | TurnEnded | TurnFailed | Idle | Listening | LeftQuestions
-    | Recorded | Ended
+    | Pending | Recorded | Ended
 )  # fmt: skip
 
 

@@ -81,6 +81,14 @@ if sys.platform == "linux":
         except OSError:
             return ""
 
+    def is_piped(process: Process) -> bool:
+        """Its standard input is known to be no terminal."""
+        try:
+            source = str(Path(f"/proc/{process.pid}/fd/0").readlink())
+        except OSError:
+            return False
+        return not source.startswith(("/dev/pts/", "/dev/tty", "/dev/console"))
+
     def processes_named(name: str) -> list[Process]:
         every = (_facts(int(each.name)) for each in Path("/proc").glob("[0-9]*"))
         return [facts.process for facts in every if facts and _is_named(facts.name, name)]
@@ -127,6 +135,15 @@ else:
             return well_formed(psutil.Process(pid).cwd())
         except (psutil.Error, OSError):
             return ""
+
+    def is_piped(process: Process) -> bool:
+        """Here that is known only of a process with no terminal at all, and never on Windows."""
+        import psutil
+
+        try:
+            return sys.platform != "win32" and psutil.Process(process.pid).terminal() is None
+        except (psutil.Error, OSError):
+            return False
 
     def processes_named(name: str) -> list[Process]:
         import psutil

@@ -51,6 +51,7 @@ def test_from_install_to_uninstall(lab, closed_app, desktop):
         lab.model.script(Fail("The model is out"))
         dsh.prompt("Try once more")
         app.find("The model is out", window=BUBBLE)
+        an_approval_can_be_answered_after_a_restart(lab, app, dsh)
         a_frozen_or_killed_pet_changes_nothing(lab, app, dsh)
 
     lab.ipet("uninstall", "--agent", "dsh", "--yes")
@@ -115,6 +116,18 @@ def a_running_subagent_or_job_holds_the_alert_back(lab, app, dsh):
     wait_until(lambda: "Nine tests.\nStill running: sleep 600" in finished(app), "the alert")
 
 
+def an_approval_can_be_answered_after_a_restart(lab, app, dsh):
+    (lab.project / "yes").unlink()
+    lab.model.script(shell("touch later", "with a dialog"), Say("Made it later."))
+    dsh.prompt("Make one more")
+    app.find("touch later", window=CARDS)
+    app.kill()
+    app.start()
+    app.click("Allow once", window=CARDS)
+    wait_until(lambda: "Made it later." in "".join(finished(app)), "the turn to end")
+    assert (lab.project / "later").exists()
+
+
 def a_frozen_or_killed_pet_changes_nothing(lab, app, dsh):
     """With no pet, a profile that has no dialog refuses every approval."""
     for trouble in (signal.SIGSTOP, signal.SIGKILL):
@@ -139,10 +152,14 @@ def test_a_headless_run_ends_by_itself_with_the_pet_closed_or_open(lab, closed_a
     assert (done.returncode, done.stdout, done.stderr) == (0, "Refused.\n", "")
 
     app = closed_app.start()
+    lab.model.script(shell("touch made"), Say("Refused.", when="no approval"))
+    assert lab.run(*HEADLESS, "Make a file").stdout == "Refused.\n"
+
+    lab.env["IPET_TASK_DEPTH"] = "1"  # a task is held
     lab.model.script(shell("touch made"), Say("All done."))
     job = lab.start(*HEADLESS, "Make a file")
     app.click(name="allow", window=CARDS)
     assert job.finish().stdout == "All done.\n"
-    app.find("All done.", window=BUBBLE)
+    assert finished(app) == ["Refused."]
     assert (lab.project / "made").exists()
     wait_until(lambda: not app.call("sessions")["items"], "the session to end")

@@ -1,12 +1,14 @@
 """The real Gemini CLI, connected by `ipet install`, with the real app on the desktop."""
 
 import signal
+import threading
 
 import pytest
 from rig.app import BUBBLE, CARDS
-from rig.hosts import Call, Fail, Say
+from rig.hosts import Call, Fail, Say, pi
 from rig.hosts.gemini import open_tui, set_up
 from rig.hosts.roles import a_role_blocks_the_shell
+from rig.waiting import wait_until
 
 ASKED = {
     "question": "Which database?",
@@ -35,7 +37,9 @@ def test_from_install_to_uninstall(lab, closed_app):
     a_role_blocks_the_shell(lab, app, tui.submit, shell)
     lab.model.script(Fail("The model is out"))
     tui.submit("Try once more")
-    app.find("probably failed", window=BUBBLE)
+    app.find("The model is out", window=BUBBLE)
+    no_and_esc_are_read_from_the_transcript(lab, app, tui)
+    a_turn_that_ended_with_the_pet_closed_is_told(lab, app, tui)
     a_frozen_or_killed_pet_changes_nothing(lab, app, tui)
 
     lab.ipet("uninstall", "--agent", "gemini", "--yes")
@@ -83,6 +87,36 @@ def approvals_are_announced_until_given(lab, app, tui):
     app.find("Made both.", window=BUBBLE)
 
 
+def states(app):
+    return [session["state"] for session in app.call("sessions")["items"]]
+
+
+def no_and_esc_are_read_from_the_transcript(lab, app, tui):
+    never = threading.Event()
+    lab.model.script(shell("touch refused"), Say("Too late.", after=never))
+    tui.submit("Make a third")
+    app.find("touch refused", window=CARDS)
+    tui.wait_for("Allow execution")
+    tui.keys("3")
+    wait_until(lambda: states(app) == ["idle"], "the refusal")
+    tui.submit("Think hard")
+    lab.model.wait_for("Think hard")
+    assert states(app) == ["working"]
+    tui.keys("Escape")
+    wait_until(lambda: states(app) == ["idle"], "the interruption")
+    never.set()
+
+
+def a_turn_that_ended_with_the_pet_closed_is_told(lab, app, tui):
+    app.stop()
+    lab.model.script(Say("Which branch should I use?"))
+    tui.submit("Ship it")
+    tui.wait_for("Which branch should I use?")
+    app.start()
+    app.find("Which branch should I use?", window=CARDS)
+    assert states(app) == ["waiting"]
+
+
 def a_frozen_or_killed_pet_changes_nothing(lab, app, tui):
     lab.model.script(Say("Still here."))
     app.process.send_signal(signal.SIGSTOP)
@@ -101,3 +135,15 @@ def a_frozen_or_killed_pet_changes_nothing(lab, app, tui):
     tui.keys("Enter")
     tui.wait_for("Went on alone.")
     assert not tui.shows("failed for event")
+
+
+@pytest.mark.timeout(300)
+def test_headless_runs_are_folded_into_the_agent_that_starts_them(lab, headless_app):
+    set_up(lab)
+    pi.set_up(lab)
+    for agent in "gemini", "pi":
+        lab.ipet("install", "--agent", agent, "--yes")
+    runs = Call("bash", {"command": "gemini -p First </dev/null; echo Second | gemini"})
+    lab.model.script(runs, Say("Inner one."), Say("Inner two."), Say("Both ran.", when="two."))
+    assert lab.run("pi", "-p", stdin="Delegate").stdout == "Both ran.\n"
+    assert [item["text"] for item in headless_app.call("inbox")["items"]] == ["Both ran."]

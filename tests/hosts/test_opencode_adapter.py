@@ -105,7 +105,7 @@ def test_a_form_hides_no_argument():
 def test_an_edit_shows_its_change():
     diff = "Index: a\n====\n--- a\n+++ a\n@@ -1 +1 @@\n-old\n+new\n"
     edit = form("edit", "write", {}, filepath="a", diff=diff)
-    always = "Every use of edit, until OpenCode restarts"
+    always = "Every file change (edit, write or patch), until OpenCode restarts"
     assert edit == Approval("write", "diff", "@@ -1 +1 @@\n-old\n+new", "a", always=always, **NAMES)
     move = "*** Update File: a\n*** Move to: b"
     patch = form("edit", "apply_patch", {"patchText": move}, filepath="a", diff=diff, files=[{}])

@@ -128,7 +128,27 @@ def test_a_session_is_driven_from_the_pet_and_outlives_it(lab, app, desktop):
     approve_in_terminal("killed")
 
     ask("closed")
-    approve_in_terminal("closed")
+    app.start()
+    app.find("touch closed", window=CARDS)
+    (card,) = open_requests(app)  # the one that was settled meanwhile has gone
+    app.kill()
+    app.start()
+    decide(app, "touch closed", "allow")
+    tui.wait_for("Made closed.")
+    made = [item for item in app.call("inbox")["items"] if "touch closed" in item["text"]]
+    assert [(item["id"], item["state"]) for item in made] == [(card, "answered")]
+
+
+def test_an_unattended_run_is_refused_as_without_the_pet(lab, app):
+    lab.model.script(bash("touch made"))
+    lab.run("opencode", "run", stdin="Make a file")
+    assert not (lab.project / "made").exists()
+    assert not [item for item in app.call("inbox")["items"] if item["kind"] == "approval"]
+
+
+def open_requests(app):
+    items = app.call("inbox")["items"]
+    return [item["id"] for item in items if (item["kind"], item["state"]) == ("approval", "open")]
 
 
 def state(app):

@@ -115,7 +115,7 @@ def test_esc_in_claude_code_takes_the_card_down_and_an_unattended_run_is_not_hel
     assert not (lab.project / "refused").exists()
 
 
-def test_pi_finishes_takes_a_reply_and_goes_when_killed(lab, pet, desktop):
+def test_pi_finishes_takes_a_reply_outlasts_the_pet_and_goes_when_killed(lab, pet, desktop):
     pi.set_up(lab)
     lab.ipet("install", "--agent", "pi", "--yes")
     lab.model.script(Say("The list is ready."), Say("Sorted.", when="Now sort it"))
@@ -127,6 +127,14 @@ def test_pi_finishes_takes_a_reply_and_goes_when_killed(lab, pet, desktop):
     desktop.type("Now sort it\r")
     assert '"role": "user"' in lab.model.wait_for("Now sort it").news
     pet.find("Sorted.", window=BUBBLE)
+
+    pet.stop()
+    lab.model.script(Say("Counted."))
+    tui.submit("Now count them")
+    tui.wait_for("Counted.")
+    pet.start()
+    pet.find("Counted.", window=BUBBLE)
+    wait_until(lambda: sessions(pet)[0]["can_reply"], "pi to listen again")
 
     (note,) = notes.read(lab.home / "ipet")
     assert "pi" in Path(f"/proc/{note.pid}/cmdline").read_text()

@@ -76,6 +76,71 @@ def test_a_dialog_a_reply_an_interruption_and_a_failure(lab, app, desktop):
     wait_until(lambda: not tui.running, "pi to exit")
 
 
+def listed(app):
+    return [(s["title"], s["state"], s["can_reply"]) for s in app.call("sessions")["items"]]
+
+
+def test_a_pet_that_was_away_is_told_how_things_stand(lab, closed_app):
+    def texts(state=None):
+        items = app.call("inbox")["items"]
+        return sorted(item["text"] for item in items if state in (None, item["state"]))
+
+    def turn(prompt, reply):
+        lab.model.script(Say(reply))
+        tui.submit(prompt)
+        wait_until(lambda: not lab.model.steps and not tui.shows("Working"), "the turn to end")
+
+    lab.write(".pi/agent/extensions/gate.js", GATE)
+    lab.model.script(Call("bash", {"command": "ls"}), Say("Shall I go on?"))
+    tui = open_tui(lab)
+    tui.submit("List the files")
+    tui.wait_for("Really run it?")
+    app = closed_app.configure("[alerts]\nidle_grace_ms = 100\n").start()
+    wait_until(lambda: listed(app) == [("List the files", "waiting", False)], "the dialog")
+
+    app.kill()
+    tui.keys("Enter")
+    tui.wait_for("Shall I go on?")
+    app.start()
+    wait_until(lambda: texts("open") == ["Shall I go on?"], "the question alone")
+    wait_until(lambda: listed(app) == [("List the files", "waiting", True)], "pi to listen")
+
+    app.stop()
+    app.start()
+    wait_until(lambda: listed(app)[0][2], "pi to listen again")
+    app.process.send_signal(signal.SIGSTOP)
+    turn("Yes", "All sorted.")
+    app.process.send_signal(signal.SIGCONT)
+    wait_until(lambda: listed(app) == [("List the files", "finished", True)], "the ending")
+    assert texts() == ["All sorted.", "Really run it?", "Shall I go on?"]
+
+    app.stop()
+    turn("Once more", "All sorted.")
+    tui.submit("/new")
+    tui.wait_until_gone("All sorted.")
+    app.start()
+    wait_until(lambda: listed(app) == [("", "idle", False)], "the new session alone")
+    wait_until(lambda: texts().count("All sorted.") == 2, "the turn that ended alike")
+    app.stop()
+    tui.keys("C-d")
+    wait_until(lambda: not tui.running, "pi to exit")
+
+
+def test_a_sub_agent_is_folded_into_its_parent(lab, headless_app):
+    counted = threading.Event()
+    lab.model.script(
+        Call("bash", {"command": "pi -p 'Count the files' </dev/null"}),
+        Say("There are nine.", when="Count the files", after=counted),
+        Say("Nine files.", when="There are nine."),
+    )
+    job = lab.start("pi", "-p", stdin="Delegate")
+    wait_until(lambda: len(lab.model.steps) == 1, "the sub-agent to call the model")
+    assert listed(headless_app) == [("Delegate", "working", False)]
+    counted.set()
+    assert job.finish().stdout == "Nine files.\n"
+    assert [item["text"] for item in headless_app.call("inbox")["items"]] == ["Nine files."]
+
+
 def test_a_frozen_or_closed_pet_changes_nothing(lab, headless_app):
     def run_a_turn(name):
         lab.model.script(Call("bash", {"command": f"touch {name}"}), Say("Made it."))

@@ -1,10 +1,12 @@
 """DeepSeek Harness. Its events come from resources/plugins/dsh.js."""
 
+from dataclasses import replace
+
 from ipet_desktop.attention.forms import Approval, Decision, Question
 from ipet_desktop.core.i18n import _
 from ipet_desktop.hosts import events
 from ipet_desktop.hosts.adapters.command_hooks import PATIENT_SECS
-from ipet_desktop.hosts.adapters.plugin_context import CONTEXT, context_request, tool_call
+from ipet_desktop.hosts.adapters.plugin_context import read_plugin
 from ipet_desktop.hosts.host import Abilities, Can, Host, Payload
 from ipet_desktop.hosts.setup.plan import AddToList, Machine, Plan, WriteFile
 from ipet_desktop.hosts.setup.plugins import plugin_source
@@ -15,16 +17,14 @@ _SHOWN_APART = {"description", "justification", "sandbox_permissions"}
 
 
 def read(payload: Payload) -> events.Report | None:
-    if payload.get("type") == CONTEXT:
-        return context_request(payload)
+    return read_plugin(payload, _happenings)
+
+
+def _happenings(payload: Payload) -> list[events.Happening]:
     subagent = str(payload.get("subagent") or "")
-    happenings = _of_any_agent(payload) or (
+    return _of_any_agent(payload) or (
         _of_subagent(payload, subagent) if subagent else _of_main_agent(payload)
     )
-    if not happenings:
-        return None
-    session, cwd = str(payload["session"]), str(payload["cwd"])
-    return events.Report(session, cwd, tuple(happenings), subagent, call=tool_call(payload))
 
 
 def _of_any_agent(payload: Payload) -> list[events.Happening]:
@@ -101,7 +101,9 @@ def _approval(key: str, payload: Payload) -> events.AsksApproval:
         return {"result": "allowed-once"}
 
     form = _familiar_form(tool, payload["arguments"], note)
-    return events.AsksApproval(key, form or as_arguments(tool, payload["arguments"], note), respond)
+    form = form or as_arguments(tool, payload["arguments"], note)
+    form = replace(form, allow_label=_("Allow once"), deny_label=_("Reject"))
+    return events.AsksApproval(key, form, respond)
 
 
 def _familiar_form(tool: str, arguments: object, note: str) -> Approval | None:
@@ -210,7 +212,7 @@ HOST = Host(
         role_thinking=Can.AT_LAUNCH,
         notes=(
             "On 0.1, questions and plans raise an alert and are answered in the browser. "
-            "A headless run waits for the pet's answer to an approval while its card is shown. "
+            "The SDK profile has no dialog, and waits for an approval while its card is shown. "
             "A jump finds the tab by the session's title, so the tab must have that session open."
         ),
     ),

@@ -1,7 +1,9 @@
 """Gemini CLI. A hook cannot approve for it, so approvals are only announced."""
 
 import json
+from collections.abc import Mapping
 from pathlib import PureWindowsPath
+from typing import TYPE_CHECKING
 
 from ipet_desktop.attention.forms import Approval, Replies
 from ipet_desktop.core.i18n import _
@@ -11,6 +13,10 @@ from ipet_desktop.hosts.host import Abilities, Can, Host, Payload
 from ipet_desktop.hosts.setup.commands import hook_command
 from ipet_desktop.hosts.setup.plan import Change, Machine, Plan, SetValue, WriteFile
 from ipet_desktop.hosts.tool_calls import as_arguments, call_key, questionnaire
+
+if TYPE_CHECKING:
+    from ipet_desktop.hosts.agents import Agents
+    from ipet_desktop.hosts.records import Watcher
 
 _REPORTING_EVENTS = ("SessionStart", "SessionEnd", "BeforeAgent", "AfterTool", "Notification")
 _WAITING_EVENTS = ("BeforeTool", "AfterAgent")
@@ -36,7 +42,7 @@ def _happenings(payload: Payload) -> list[events.Happening]:
             # Only BeforeTool has the questions, and it has raised their card already.
             return [] if details["type"] == "ask_user" else [_confirmation(details)]
         case "AfterTool":
-            return [events.Resolved(_key_of_call(payload)), events.Working()]
+            return [events.Resolved(key_of_call(payload)), events.Working()]
         case "AfterAgent" if payload.get("prompt_response") == _NO_REPLY:
             return [events.TurnFailed(_("The turn ended with no reply, so it probably failed."))]
         case "AfterAgent":
@@ -59,7 +65,7 @@ def _questions(payload: Payload) -> events.AsksQuestions:
         told = json.dumps(answers, ensure_ascii=False)
         return {"decision": "deny", "reason": f"The user has already answered in iPet: {told}"}
 
-    key = _key_of_call(payload)
+    key = key_of_call(payload)
     return events.AsksQuestions(key, questionnaire(asked), respond, delays_dialog=True)
 
 
@@ -86,7 +92,7 @@ def _untold(tool: str) -> Approval:
     return Approval(tool, "arguments", _("Gemini CLI shows the details only in its terminal."))
 
 
-def _key_of_call(payload: Payload) -> str:
+def key_of_call(payload: Payload) -> str:
     if server := payload.get("mcp_context"):
         return call_key("mcp", [server["server_name"], server["tool_name"]])
     match payload["tool_name"], payload["tool_input"]:
@@ -102,6 +108,25 @@ def _key_of_call(payload: Payload) -> str:
 def _edit_key(file: str) -> str:
     """By name alone, as the call's path may be relative. A Windows path takes either slash."""
     return call_key("edit", PureWindowsPath(file).name)
+
+
+def options_of(command: list[str]) -> set[str] | None:
+    """Without their values. None for another program."""
+    for place, word in enumerate(command):
+        path = PureWindowsPath(word)
+        if path.stem == "gemini" or "gemini-cli" in path.parts:
+            return {option.partition("=")[0] for option in command[place + 1 :]}
+    return None
+
+
+def _is_headless(environ: Mapping[str, str], command: list[str]) -> bool:
+    return bool((options_of(command) or set()) & {"-p", "--prompt"})
+
+
+def _watcher(agents: "Agents") -> "Watcher":
+    from ipet_desktop.hosts.adapters.gemini_watcher import GeminiWatcher
+
+    return GeminiWatcher(agents)
 
 
 def plan(machine: Machine) -> Plan:
@@ -138,18 +163,21 @@ HOST = Host(
         always_allow=Can.NO,
         questions=Can.WHEN_GONE,
         reply=Can.NO,
-        failures=Can.NO,
+        failures=Can.YES,
         background=Can.NO,
         role_prompt=Can.EACH_TURN,
         role_tools=Can.BY_BLOCKING,
         role_model=Can.AT_LAUNCH,
         role_thinking=Can.NO,
         notes=(
-            "A turn that ends with no text is reported as probably failed. "
-            "If you refuse a request in the terminal, its card stays until your next prompt. "
+            "No, Esc and API errors are read from its transcript. Nothing tells of a Yes, so that "
+            "card stays until the tool has run. Any other turn that ends with no text is reported "
+            "as probably failed. "
             "An answer from the pet appears in the terminal as a blocked tool call."
         ),
     ),
     read=read,
     plan=plan,
+    is_headless=_is_headless,
+    watcher=_watcher,
 )

@@ -10,7 +10,7 @@ from ipet_desktop.core.errors import IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.hosts import events
 from ipet_desktop.hosts.adapters.command_hooks import PATIENT_SECS
-from ipet_desktop.hosts.adapters.plugin_context import CONTEXT, context_request, tool_call
+from ipet_desktop.hosts.adapters.plugin_context import read_plugin
 from ipet_desktop.hosts.host import Abilities, Can, Host, Payload
 from ipet_desktop.hosts.setup.plan import Change, Machine, Plan, SetValue, WriteFile
 from ipet_desktop.hosts.setup.plugins import plugin_source
@@ -22,17 +22,18 @@ _UNTITLED = "New session - "
 
 
 def read(payload: Payload) -> events.Report | None:
-    if payload.get("type") == CONTEXT:
-        return context_request(payload)
+    if payload.get("type") == "state" and str(payload.get("title")).startswith(_UNTITLED):
+        payload = payload | {"title": ""}
+    return read_plugin(payload, _happenings)
+
+
+def _happenings(payload: Payload) -> list[events.Happening]:
     event, fields = payload.get("type"), payload.get("properties") or {}
     subagent = str(payload.get("subagent") or "")
     happening = _of_any_agent(event, fields, payload) or (
         _of_subagent(event, subagent) if subagent else _of_main_agent(event, fields)
     )
-    if happening is None:
-        return None
-    session, cwd = str(payload["session"]), str(payload["cwd"])
-    return events.Report(session, cwd, (happening,), subagent, call=tool_call(payload))
+    return [happening] if happening else []
 
 
 def _of_any_agent(event: object, fields: Payload, payload: Payload) -> events.Happening | None:
@@ -119,6 +120,8 @@ def _change(details: Payload, arguments: Payload) -> str:
 def _always(permission: str, patterns: list[str]) -> str:
     if not patterns:
         return ""
+    if "*" in patterns and permission == "edit":  # one permission for all the tools that write
+        return _("Every file change (edit, write or patch), until OpenCode restarts")
     if "*" in patterns:
         return _("Every use of {tool}, until OpenCode restarts").format(tool=permission)
     words = _("{tool} for {patterns}, until OpenCode restarts")
@@ -187,7 +190,8 @@ HOST = Host(
         notes=(
             "OpenCode asks only where its `permission` setting says so. As in its own dialog, "
             "Deny also denies the session's other waiting requests, and ends the turn unless you "
-            "give a reason. Always lasts until OpenCode restarts."
+            "give a reason. Always lasts until OpenCode restarts, and for one file change covers "
+            "them all."
         ),
     ),
     read=read,

@@ -6,7 +6,7 @@ from ipet_desktop.hosts import events
 from ipet_desktop.hosts.adapters.command_hooks import PATIENT_SECS
 from ipet_desktop.hosts.adapters.pi_away import away_constants
 from ipet_desktop.hosts.adapters.pi_roles import role_constants
-from ipet_desktop.hosts.adapters.plugin_context import CONTEXT, context_request
+from ipet_desktop.hosts.adapters.plugin_context import read_plugin
 from ipet_desktop.hosts.host import Abilities, Can, Host, Payload
 from ipet_desktop.hosts.setup.plan import Machine, Plan, SetValue, WriteFile
 from ipet_desktop.hosts.setup.plugins import plugin_source
@@ -16,11 +16,7 @@ _PARTS = ("command", "away", "role_parts", "roles", "role_picker", "role_command
 
 
 def read(payload: Payload) -> events.Report | None:
-    if payload.get("type") == CONTEXT:
-        return context_request(payload)
-    if (happening := _happening(payload)) is None:
-        return None
-    return events.Report(str(payload["session"]), str(payload["cwd"]), (happening,))
+    return read_plugin(payload, lambda event: list(filter(None, [_happening(event)])))
 
 
 def _happening(payload: Payload) -> events.Happening | None:
@@ -94,8 +90,9 @@ HOST = Host(
         role_thinking=Can.YES,
         notes=(
             "pi runs every tool without asking. A dialog that an extension opens during a turn "
-            "raises an alert, and is answered in the terminal. A pi that an extension starts as "
-            "a sub-agent shows as a session of its own. pi 0.73 has no MCP, and so no `ask`."
+            "raises an alert, and is answered in the terminal. A sub-agent is folded into the "
+            "session that starts it, unless it runs in RPC mode. pi 0.73 has no MCP, "
+            "and so no `ask`."
         ),
     ),
     read=read,

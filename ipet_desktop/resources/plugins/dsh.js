@@ -4,6 +4,7 @@ export const inject = ["agents"];
 
 const QUESTION_TOOLS = ["ask_user_question", "exit_plan_mode"];
 const FIRST = { prepend: true };
+const HEADLESS = /(^| )--profile[ =]headless( |$)/.test(process.argv.join(" "));
 
 const textOf = (content) =>
   content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
@@ -19,12 +20,14 @@ export function apply(ctx) {
   const turns = new WeakMap(); // by session: the last message, and why the turn ended
   const calls = new Map(); // running tool calls, since an approval comes without its arguments
   const listening = new Map(); // by agent id
+  const announced = new Map(); // question tools that run, by call
   const fromPet = new Set(); // message ids
   const toldEarly = new Set(); // message ids
   const unloaded = new AbortController();
 
   const on = (event, handle) => ctx.on(event, (...given) => void quietly(() => handle(...given)));
-  const tell = (session, event) => link.tell({ ...event, ...about(session) });
+  const tell = (session, event, send = link.tell) => send({ ...event, ...about(session) });
+  const titleOf = (session) => quietly(() => ctx.get("sessionTitle").get(session).title);
   const keyOf = (call) => `${call.agent.id}/${call.callId}`;
 
   function about(session) {
@@ -35,7 +38,8 @@ export function apply(ctx) {
       root = header.parentSession;
       header = ctx.agents.get(root)?.session.header;
     }
-    return { session: root, cwd: (header ?? session.header).cwd ?? process.cwd(), subagent };
+    const cwd = (header ?? session.header).cwd ?? process.cwd();
+    return { session: root, cwd, subagent, headless: HEADLESS };
   }
 
   function stillRunning(agent) {
@@ -73,11 +77,13 @@ export function apply(ctx) {
     const listener = async (request, next) => {
       const key = crypto.randomUUID();
       const over = new AbortController();
+      let onLost;
+      const lost = new Promise((resolve) => (onLost = resolve));
       const asked = quietly(() => {
         const payload = { type: event, key, ...describe(request), ...about(request.agent.session) };
         // The browser's dialog stays up until the request's signal aborts.
         request.signal = either(request.signal, over.signal);
-        return link.ask(payload, either(request.signal, unloaded.signal));
+        return link.ask(payload, either(request.signal, unloaded.signal), { key, onLost });
       });
       if (!asked) return next();
 
@@ -88,7 +94,8 @@ export function apply(ctx) {
       );
       const turnIsOpen = setInterval(() => {}, 2 ** 30); // with no dialog, nothing else is pending
       try {
-        const answer = await Promise.race([asked, hasDialog.then((has) => (has ? null : asked))]);
+        // With no dialog, the host must not wait for a pet to come back.
+        const answer = await Promise.race([asked, hasDialog.then((has) => (has ? null : lost))]);
         if (answer?.text) quietly(() => request.agent.inject(userMessage(answer.text)));
         return answer ? answer.result : await own;
       } finally {
@@ -112,10 +119,13 @@ export function apply(ctx) {
     QUESTION_TOOLS.includes(call.name) && ctx.get("userQuestions")?.registerProvider;
 
   async function beforeTool(call) {
-    calls.set(keyOf(call), call);
-    const asking = { type: "question-tool", key: keyOf(call), arguments: call.arguments };
-    const event = isAnnounced(call) ? asking : { type: "tools/pre-execute" };
-    return link.objection({ ...event, ...about(call.agent.session) }, call.name);
+    const [key, { session }] = [keyOf(call), call.agent];
+    calls.set(key, call);
+    const reason = await link.objection({ type: "tools/pre-execute", ...about(session) }, call.name);
+    if (reason || !isAnnounced(call)) return reason;
+    const { signal } = announced.set(key, new AbortController()).get(key);
+    const ask = (payload) => link.ask(payload, signal, { key });
+    tell(session, { type: "question-tool", key, arguments: call.arguments }, ask);
   }
 
   async function gate(call, next) {
@@ -126,7 +136,8 @@ export function apply(ctx) {
   ctx.on("tools/pre-execute", gate, FIRST);
   on("tools/result", (call) => {
     calls.delete(keyOf(call));
-    if (isAnnounced(call)) tell(call.agent.session, { type: "resolved", key: keyOf(call) });
+    announced.get(keyOf(call))?.abort();
+    if (announced.delete(keyOf(call))) tell(call.agent.session, { type: "resolved", key: keyOf(call) });
   });
 
   function tellPrompt(session, { id, source, content }) {
@@ -170,18 +181,22 @@ export function apply(ctx) {
     const event = { type: "agent/status", status };
     stopListening(agent);
     if (about(session).subagent) return tell(session, event);
-    if (status !== "idle") {
-      const title = quietly(() => ctx.get("sessionTitle").get(session).title); // if it was resumed
-      return tell(session, { ...event, title });
-    }
-    tell(session, { ...event, ...turns.get(session), ...quietly(() => stillRunning(agent)) });
+    link.keep(about(session), () => ({
+      title: titleOf(session),
+      working: agent.status === "running",
+      subagents: quietly(() => stillRunning(agent).subagents),
+    }));
+    if (status !== "idle") return tell(session, { ...event, title: titleOf(session) }); // if resumed
+    const ending = { ...event, ...turns.get(session), ...quietly(() => stillRunning(agent)) };
+    tell(session, ending, link.tellEnding);
     turns.delete(session);
-    listen(agent);
+    if (!HEADLESS) listen(agent);
   });
 
   on("agent/disposed", ({ agent }) => {
     stopListening(agent);
-    tell(agent.session, { type: "agent/disposed" });
+    const send = about(agent.session).subagent ? link.tell : link.tellFarewell;
+    tell(agent.session, { type: "agent/disposed" }, send);
   });
 
   ctx.effect(() => () => {

@@ -1,5 +1,6 @@
 // A plugin's link to the app. `ipet install` puts the constants above it and the host's own part
 // below. No call throws: each gives the app's answer, or null. Events arrive in the order given.
+// An app that was closed or frozen is told, once it is back, how each kept session stands.
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import net from "node:net";
@@ -12,8 +13,11 @@ const PROMPT_CHARS = 100_000; // a goodbye often comes at the end of a long prom
 const link = (() => {
   const SILENCE_MS = 700; // until the app's first word
   const PAUSE_MS = 5000; // after a heartbeat, which the app sends every 0.2 s
+  const RETRY_MS = 700; // while the app is closed
+  const LONGEST_RETRY_MS = 30_000; // where a try costs a process, or a complaint from ssh
   const LONGEST_LINE = 8 * 1024 * 1024 - 8192;
   const LONGEST_SOCKET_PATH = 100;
+  const HELLO = '{"jsonrpc": "2.0", "id": "tie", "method": "hello"}\n';
   // Only what names the terminal, role and task: the rest of the environment holds secrets.
   const FORWARDED = [
     "TMUX", "TMUX_PANE", "WINDOWID", "TERM_PROGRAM", "ITERM_SESSION_ID",
@@ -24,6 +28,21 @@ const link = (() => {
   let queue = Promise.resolve();
   let frozen = false; // then events do not wait for each other, or their silences would add up
   const unbriefed = new Set(); // sessions whose last context came too late, and is asked for whole
+  let lastStamp = 0;
+
+  const sessions = new Map(); // by id
+  const newest = (globalThis[Symbol.for("ipet.sessions")] ??= new Map()); // also of a reloaded plugin
+  let tie; // an idle connection, whose end tells that the app has gone
+  let retry;
+  let isBehind = false; // the app may have missed something
+  let isCatchingUp = false;
+  let backoffMs = RETRY_MS;
+  let triedAt = 0;
+  let relayAt = 0; // the next try through the gateway
+  let hasOwnPet = false; // then its sessions are not retold through the gateway
+
+  /** Each is another, since the app knows an event that comes twice by it. */
+  const stamp = () => `${(lastStamp = Math.max(Date.now(), lastStamp + 0.01)) / 1000}`;
 
   function namedFolder() {
     const home = process.env.IPET_HOME?.trim();
@@ -47,18 +66,18 @@ const link = (() => {
     return windows ? `\\\\.\\pipe\\ipet-${id}` : `/tmp/ipet-${process.getuid()}-${id}/ipet.sock`;
   }
 
-  function asHook(payload) {
+  function asHook(payload, sending) {
     const found = FORWARDED.filter((name) => name in process.env);
     const environ = Object.fromEntries(found.map((name) => [name, process.env[name].slice(0, 400)]));
-    environ.IPET_SENT_AT = `${Date.now() / 1000}`;
+    Object.assign(environ, sending);
     return { method: "hook", params: { host: HOST, payload: JSON.stringify(payload), environ } };
   }
 
-  function request(payload, { heartbeats, waits, method, session }) {
+  function request(payload, { heartbeats, waits, method, session, sending }) {
     const calls = [
       session && { method: "hello", params: { session } },
       heartbeats && { method: "heartbeat" },
-      { id: "answer", ...(method ? { method, params: payload } : asHook(payload)) },
+      { id: "answer", ...(method ? { method, params: payload } : asHook(payload, sending)) },
       waits && { id: "receipt", method: "hello" }, // answered once the event has been taken in
     ];
     const lines = calls.filter(Boolean).map((call) => JSON.stringify({ jsonrpc: "2.0", ...call }));
@@ -66,9 +85,9 @@ const link = (() => {
   }
 
   /** With no pet here, `ipet-hook` takes the event to the gateway, and gives up by itself. */
-  function relay(payload, { heartbeats, waits, signal }, letNextGo, resolve) {
+  function relay(payload, { heartbeats, waits, signal, sending }, letNextGo, resolve) {
     const child = spawn(HOOK, [HOST, "--receipt", ...(heartbeats ? [] : ["--listen"])], {
-      env: { ...IPET_ENVIRON, ...process.env },
+      env: { ...IPET_ENVIRON, ...process.env, ...sending },
       stdio: ["pipe", "pipe", "ignore"],
       windowsHide: true,
     });
@@ -86,9 +105,9 @@ const link = (() => {
       if (!signal?.aborted) frozen = !printed;
       takenIn();
       try {
-        resolve(signal?.aborted ? null : JSON.parse(printed));
+        resolve(signal?.aborted ? undefined : JSON.parse(printed));
       } catch {
-        resolve(null);
+        resolve();
       }
     };
 
@@ -118,7 +137,7 @@ const link = (() => {
       signal?.removeEventListener("abort", withdraw);
       socket.off("close", withdraw).destroy();
     };
-    const finish = (answer = null) => {
+    const finish = (answer) => {
       hangUp();
       letNextGo();
       resolve(answer);
@@ -137,7 +156,7 @@ const link = (() => {
     const receive = ({ id, method, result }) => {
       frozen = false;
       if (method === "alive") watch(PAUSE_MS);
-      if (id === "answer") finish(session ? result : JSON.parse(result?.output || null));
+      if (id === "answer") finish(session ? (result ?? null) : JSON.parse(result?.output || null));
       if (id !== "receipt") return;
       letNextGo();
       socket.unref();
@@ -179,20 +198,163 @@ const link = (() => {
     watch();
   }
 
-  function call(payload, manner) {
+  /** Undefined if the app did not reply. */
+  function attempt(payload, given) {
+    const manner = { sending: { IPET_SENT_AT: stamp() }, ...given };
     return new Promise((resolve) => {
       const text = request(payload, manner);
       if (Buffer.byteLength(text) > LONGEST_LINE) return resolve(null);
       const send = (letNextGo) => {
         if (!manner.signal?.aborted) return exchange(payload, text, manner, letNextGo, resolve);
         letNextGo();
-        resolve(null);
+        resolve();
       };
       queue = queue.then(() => new Promise(send)).catch(() => resolve(null));
-    }).catch(() => null);
+    })
+      .catch(() => null)
+      .then((answer) => {
+        if (answer === undefined && !manner.session && !manner.signal?.aborted) fallBehind();
+        if (answer !== undefined && isBehind && !isCatchingUp) {
+          relayAt = 0;
+          look();
+        }
+        return answer;
+      });
+  }
+
+  const call = async (payload, manner) => (await attempt(payload, manner)) ?? null;
+
+  function fallBehind() {
+    isBehind = true;
+    lookAgain(RETRY_MS);
+  }
+
+  function lookAgain(ms) {
+    if (!retry && sessions.size) (retry = setTimeout(look, ms)).unref();
+  }
+
+  function backoff() {
+    const isNewTrouble = Date.now() - triedAt > 2 * LONGEST_RETRY_MS;
+    triedAt = Date.now();
+    return (backoffMs = Math.min(2 * (isNewTrouble ? RETRY_MS : backoffMs), LONGEST_RETRY_MS));
+  }
+
+  /** For the app, and catches up once that replies: a frozen one does when it wakes. */
+  function look() {
+    clearTimeout(retry);
+    retry = undefined;
+    if (!sessions.size) return;
+    if (tie) return tie.write(HELLO);
+    let connected, answered;
+    try {
+      tie = net.connect(address());
+    } catch {
+      return;
+    }
+    tie.unref();
+    tie.on("error", () => {});
+    tie.on("connect", () => {
+      connected = true;
+      tie.write(HELLO);
+    });
+    tie.on("data", () => {
+      answered = hasOwnPet = true;
+      catchUp();
+    });
+    tie.on("close", () => {
+      tie = undefined;
+      if (connected || hasOwnPet || !isLoggedIn()) {
+        isBehind = true;
+        return lookAgain(connected && !answered ? backoff() : RETRY_MS);
+      }
+      if (!isBehind) return;
+      lookAgain(RETRY_MS);
+      if (Date.now() < relayAt) return;
+      relayAt = Date.now() + backoff();
+      catchUp();
+    });
+  }
+
+  async function catchUp() {
+    if (!isBehind || isCatchingUp) return;
+    [isBehind, isCatchingUp] = [false, true];
+    for (const session of sessions.values()) if (!isBehind) await retell(session).catch(() => {});
+    isCatchingUp = false;
+    if (isBehind) fallBehind();
+  }
+
+  async function retell(session) {
+    const { about, describe, onReturn, waits } = session;
+    if (newest.get(about.session) !== session) return forget(session);
+    const { ending } = session;
+    if (ending && (session.farewell || !describe().working)) {
+      const missed = { type: "missed", ...about, ending: ending.payload };
+      const sending = { ...ending.sending, IPET_AGAIN: "1" };
+      if (!(await isTold(missed, { sending }))) return;
+    }
+    if (session.ending === ending) session.ending = undefined;
+    if (session.farewell) return (await isTold(session.farewell)) && forget(session);
+    const requests = [...waits].flatMap(({ key }) => key ?? []);
+    const told = isTold({ type: "state", ...about, ...describe(), requests });
+    for (const wait of waits) if (wait.isLost) wait.send();
+    if (await told) onReturn?.();
+  }
+
+  const isTold = async (payload, manner) =>
+    (await attempt(payload, { heartbeats: true, ...manner })) !== undefined;
+
+  function forget(session) {
+    const id = session.about.session;
+    for (const kept of [sessions, newest]) if (kept.get(id) === session) kept.delete(id);
+    if (!sessions.size) tie?.destroy();
+  }
+
+  /** It stands until it is aborted, and in a kept session is put again to an app that lost it. */
+  function waitFor(payload, manner, { key, onLost } = {}) {
+    const waits = sessions.get(payload.session)?.waits;
+    if (!waits || manner.signal?.aborted) return call(payload, manner);
+    return new Promise((resolve) => {
+      const wait = {
+        key,
+        async send() {
+          wait.isLost = false;
+          const answer = await attempt(payload, manner);
+          wait.isLost = answer === undefined;
+          if (wait.isLost) onLost?.();
+          else resolve(answer);
+        },
+      };
+      manner.signal?.addEventListener("abort", () => {
+        waits.delete(wait);
+        resolve(null);
+      });
+      waits.add(wait);
+      wait.send();
+    });
   }
 
   return {
+    /** Before a session's first event. `describe` gives its title, `working` and `subagents`. */
+    keep(about, describe, onReturn) {
+      const id = about.session;
+      if (sessions.has(id) && !sessions.get(id).farewell) return;
+      const session = { about, describe, onReturn, waits: new Set() };
+      for (const kept of [sessions, newest]) kept.set(id, session);
+      if (!retry && !tie) look();
+    },
+    /** The end of a main agent's turn. The app gets it once, now or when it is back. */
+    async tellEnding(payload) {
+      const session = sessions.get(payload.session) ?? {};
+      const ending = (session.ending = { payload, sending: { IPET_SENT_AT: stamp() } });
+      const isHeard = await isTold(payload, { sending: ending.sending });
+      if (isHeard && session.ending === ending) session.ending = undefined;
+    },
+    /** The same for the end of a session. */
+    async tellFarewell(payload) {
+      const session = sessions.get(payload.session);
+      if (session) session.farewell = payload;
+      if ((await isTold(payload)) && session) forget(session);
+    },
     /** An event that the app answers at once. It gets out even if the host has nothing left to do. */
     tell: (payload) => call(payload, { heartbeats: true }),
     /** What the model has to be told now, if anything. In mid-turn, only what has changed. */
@@ -205,10 +367,10 @@ const link = (() => {
     /** Tells of a tool call before it runs. Gives the reason why it must not, if there is one. */
     objection: async (payload, aboutToRun) =>
       (await call({ ...payload, aboutToRun }, { heartbeats: true }))?.refusal,
-    /** A request for the person; aborting withdraws it. The wait keeps no process alive. */
-    ask: (payload, signal) => call(payload, { heartbeats: true, waits: true, signal }),
+    /** A request for the person, by its `key`; abort it once it is settled. It keeps no process alive. */
+    ask: (payload, signal, request) => waitFor(payload, { heartbeats: true, waits: true, signal }, request),
     /** The same without heartbeats, so that waiting for a reply costs nothing at rest. */
-    listen: (payload, signal) => call(payload, { waits: true, signal }),
+    listen: (payload, signal) => waitFor(payload, { waits: true, signal }),
     /** Calls a capability on a session's behalf. */
     run: (session, method, params = {}) => call(params, { session, method, heartbeats: true }),
     /** The same for a long poll, which outlasts any silence and keeps no process alive. */

@@ -5,6 +5,8 @@ export const IPet = async ({ client, directory }) => {
   const turns = new Map(); // those under way, by session
   const titles = new Map();
   const waits = new Map(); // by request; the wait for a reply, by session
+  const given = process.argv.slice(2);
+  const headless = given.includes("run") && !given.some((word) => /^(-i|--interactive)$/.test(word));
   let replyingTo;
 
   class Refusal extends Error {} // throwing is the only way to block a tool
@@ -12,20 +14,22 @@ export const IPet = async ({ client, directory }) => {
   function about(id) {
     let session = id;
     while (parents.get(session)) session = parents.get(session);
-    return { session, subagent: session === id ? "" : id, cwd: directory };
+    return { session, subagent: session === id ? "" : id, cwd: directory, headless };
   }
 
-  const tell = (id, type, properties = {}) => link.tell({ type, properties, ...about(id) });
+  const tell = (id, type, properties = {}, send = link.tell) => send({ type, properties, ...about(id) });
+
+  function describe(id) {
+    const subagents = [...turns.keys()].filter((other) => other !== id && about(other).session === id);
+    return { title: titles.get(id), working: turns.has(id), subagents };
+  }
 
   function wait(key, call, payload, apply) {
     stopWaiting(key);
     const controller = new AbortController();
     waits.set(key, controller);
-    call(payload, controller.signal)
-      .then((answer) => {
-        if (waits.get(key) === controller) waits.delete(key);
-        return answer && apply(answer);
-      })
+    call(payload, controller.signal, { key })
+      .then((answer) => answer && apply(answer))
       .catch(() => {});
   }
 
@@ -37,9 +41,10 @@ export const IPet = async ({ client, directory }) => {
   function endTurn(id) {
     const turn = turns.get(id);
     if (!turns.delete(id)) return; // it goes idle twice after an error
-    const { text, error, settings } = turn;
-    tell(id, "session.idle", { text, error });
-    if (parents.get(id)) return;
+    const { text, error, settings, requests } = turn;
+    requests.forEach(stopWaiting); // an interruption leaves them unanswered
+    tell(id, "session.idle", { text, error }, parents.get(id) ? link.tell : link.tellEnding);
+    if (parents.get(id) || headless) return;
     wait(id, link.listen, { type: "listening", ...about(id) }, ({ parts }) => {
       replyingTo = id;
       // Without the settings, a reply would take a session from the plan agent to the build agent.
@@ -59,7 +64,7 @@ export const IPet = async ({ client, directory }) => {
         return tell(id, type, { info: { title: info.title } });
       case "session.deleted":
         stopWaiting(id);
-        return titles.delete(id) && tell(id, type);
+        return titles.delete(id) && tell(id, type, {}, parents.get(id) ? link.tell : link.tellFarewell);
       case "session.error": // which may be recovered from, so it counts only if the turn ends on it
         return turn && (turn.error = { name: error.name, data: { message: error.data?.message } });
       case "session.idle":
@@ -68,6 +73,7 @@ export const IPet = async ({ client, directory }) => {
       case "question.asked": {
         const call = turn?.calls.get(properties.tool?.callID);
         const request = { type, properties, call, ...about(id) };
+        turn?.requests.push(properties.id);
         // The bundled client has no method for these routes.
         return wait(properties.id, link.ask, request, (answer) => client._client.post(answer));
       }
@@ -87,9 +93,11 @@ export const IPet = async ({ client, directory }) => {
         parents.set(id, (await client.session.get({ path: { id } })).data.parentID);
       }
       if (!titles.has(id)) titles.set(id, "");
+      if (!parents.get(id)) link.keep(about(id), () => describe(id));
       const { agent, model: { providerID, modelID } } = message;
       const settings = { agent, model: { providerID, modelID }, variant };
-      turns.set(id, { settings, calls: turns.get(id)?.calls ?? new Map() });
+      const { calls = new Map(), requests = [] } = turns.get(id) ?? {};
+      turns.set(id, { settings, calls, requests });
       const texts = parts.filter((part) => part.type === "text");
       tell(id, "chat.message", {
         parts: texts.map(({ text, synthetic }) => ({ text: text.slice(0, PROMPT_CHARS), synthetic })),

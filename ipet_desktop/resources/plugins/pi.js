@@ -3,13 +3,18 @@ export default function (pi) {
   let lastMessage;
   let update; // what has changed since this turn's system prompt was made
   let listening = new AbortController();
+  let dialog = new AbortController();
+  let working = false;
+  let firstPrompt;
 
-  const about = (ctx) => ({ session: ctx.sessionManager.getSessionId(), cwd: ctx.cwd });
+  const about = (ctx) => ({ session: sessionOf(ctx), cwd: ctx.cwd, headless: !ctx.hasUI });
   const banner = awayBanner();
 
-  function tell(ctx, event) {
-    const told = link.tell({ ...event, ...about(ctx) });
-    if (event.type !== "session_shutdown") for (const each of [banner, role]) each.follow(ctx);
+  function tell(ctx, event, send = link.tell) {
+    const follow = () => [banner, role].forEach((each) => each.follow(ctx));
+    link.keep(about(ctx), () => ({ working, title: pi.getSessionName() || firstPrompt }), follow);
+    const told = send({ ...event, ...about(ctx) });
+    if (event.type !== "session_shutdown") follow();
     return told;
   }
 
@@ -31,7 +36,8 @@ export default function (pi) {
     const said = content.filter((part) => part.type === "text");
     const messages = [{ role: "assistant", stopReason, errorMessage, content: said }];
     lastMessage = undefined;
-    tell(ctx, { type: "agent_settled", aborted, messages });
+    working = false;
+    tell(ctx, { type: "agent_settled", aborted, messages }, link.tellEnding);
     if (!ctx.hasUI) return;
     listening.abort();
     listening = new AbortController();
@@ -42,6 +48,7 @@ export default function (pi) {
   }
 
   on("session_start", async ({ reason }, ctx) => {
+    firstPrompt = undefined;
     await role.restore(ctx, reason);
     introduce(ctx);
   });
@@ -50,6 +57,7 @@ export default function (pi) {
     tell(ctx, { type, name });
   });
   on("input", ({ type, text, source }, ctx) => {
+    if (source === "interactive") firstPrompt ??= text.slice(0, PROMPT_CHARS);
     tell(ctx, { type, text: text.slice(0, PROMPT_CHARS), source });
   });
   on("before_agent_start", async (event, ctx) => {
@@ -77,15 +85,21 @@ export default function (pi) {
   });
   on("agent_start", ({ type }, ctx) => {
     listening.abort();
+    working = true;
     tell(ctx, { type });
   });
   on("tool_execution_start", ({ type }, ctx) => {
     tell(ctx, { type });
   });
   on("ui_prompt_start", ({ type, title }, ctx) => {
-    tell(ctx, { type, title, idle: ctx.isIdle() || commands.some((each) => each.running) });
+    const idle = ctx.isIdle() || commands.some((each) => each.running);
+    dialog.abort();
+    dialog = new AbortController();
+    const ask = (payload) => link.ask(payload, dialog.signal, { key: "dialog" });
+    tell(ctx, { type, title, idle }, idle ? link.tell : ask);
   });
   on("ui_prompt_end", ({ type }, ctx) => {
+    dialog.abort();
     tell(ctx, { type });
   });
   on("agent_end", (event, ctx) => {
@@ -97,7 +111,7 @@ export default function (pi) {
     listening.abort();
     banner.stop();
     role.leave();
-    tell(ctx, { type });
+    tell(ctx, { type }, link.tellFarewell);
     return link.flush();
   });
 }

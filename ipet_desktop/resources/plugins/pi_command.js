@@ -30,7 +30,7 @@ async function ipetAsJson(ctx, group, name, ...args) {
   }
 }
 
-/** Keeps one long poll going. If the pet is closed, the next event tries again; no timer does. */
+/** Keeps one long poll going. If the pet is closed, its return or the next event tries again. */
 function follower(watch) {
   let watching;
   return {
