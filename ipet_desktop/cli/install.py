@@ -182,6 +182,8 @@ def _print_diff(entry: Entry) -> None:
         print_text(f"  {file['shown_as']}")
         for line in file["diff"]:
             click.secho(f"    {printable(line)}", fg="green" if line.startswith("+") else "red")
+        for note in file["notes"]:
+            print_text(f"    {note}")
     click.echo()
 
 

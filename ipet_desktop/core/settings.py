@@ -99,6 +99,14 @@ class ApprovalSettings(Section):
             "first, even at your desk. You still decide each one."
         ),
     )
+    codex_daemon: bool = Field(
+        True,
+        title=N_("Attach to Codex's daemon"),
+        description=N_(
+            "Lets you answer Codex on the pet while its own dialog stays open. Codex then names "
+            "iPet in the User-Agent of its model requests."
+        ),
+    )
 
 
 class InboxSettings(Section):

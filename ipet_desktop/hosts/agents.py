@@ -46,7 +46,7 @@ class Overseer(Protocol):
 class Agents:
     def __init__(self, inbox: Inbox, stage: Stage, config: Config) -> None:
         self.sessions = Sessions(inbox, stage, config)
-        self.clock, self.config, self.store = inbox.clock, config, inbox.store  # for the watchers
+        self.inbox, self.clock, self.config = inbox, inbox.clock, config  # for the watchers
         self.messages = Messages(self.sessions, inbox)
         self._inbox, self._stage, self._config = inbox, stage, config
         self._requests = Requests(self.sessions, inbox, config)

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from rig.replay import Replay, machine
@@ -74,6 +75,7 @@ async def test_finished_waits_for_a_new_or_reused_subagent(codex, events):
 )
 async def test_at_the_desk_a_request_only_alerts_until_its_tool_has_run(codex, variant, form):
     hook = await codex.play(f"PermissionRequest{variant}")
+    form = replace(form, allow_label="Yes, proceed", deny_label="No, continue without it")
     assert (hook.result(), codex.card.form, codex.card.answerable) == (None, form, False)
     await codex.play("PostToolUse", tool_input={"command": "another"})
     assert codex.card.form == form

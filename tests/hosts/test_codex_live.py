@@ -8,21 +8,25 @@ import psutil
 import pytest
 import rig.app
 from rig.app import BUBBLE, CARDS
-from rig.hosts import Call, Say
-from rig.hosts.codex import in_script, open_tui, set_up, unsandboxed
+from rig.hosts import Call, Fail, Say
+from rig.hosts.codex import SHIP, add_shop, in_script, open_tui, set_up, unsandboxed
 from rig.hosts.roles import a_role_blocks_the_shell
-
-from ipet_desktop.hosts.adapters.codex import HOST
+from rig.waiting import wait_until
 
 DIALOG = "Would you like to run the following command?"
 PATCH = "*** Begin Patch\n*** Add File: notes.txt\n+Remember the milk\n*** End Patch\n"
 
 
 @pytest.fixture
-def holding_app(closed_app, lab, monkeypatch):
-    """It runs `codex queue`, so it too is kept off the network."""
+def offline_app(closed_app, lab, monkeypatch):
+    """It may run `codex queue`, so it too is kept off the network."""
     monkeypatch.setattr(rig.app, "_PROBED", lab.inside(*rig.app._PROBED))
-    return closed_app.configure("[approvals]\nhold_at_desk = true\n").start()
+    return closed_app
+
+
+@pytest.fixture
+def holding_app(offline_app):
+    return offline_app.configure("[approvals]\nhold_at_desk = true\n").start()
 
 
 def connect(lab):
@@ -36,11 +40,45 @@ def decide(app, about, verdict):
     app.click(name=verdict, window=CARDS)
 
 
+def choose(app, tui, about, verdict):
+    """While the terminal offers the same."""
+    app.find(about, window=CARDS)
+    tui.wait_for(app.find(name=verdict).text)
+    app.click(name=verdict, window=CARDS)
+    app.wait_until_gone(about, window=CARDS)
+
+
+def focus(app, field):
+    """A card ignores clicks in its first moments."""
+    wait_until(lambda: app.click(name=field) or app.widgets(name=field, focused=True), "the focus")
+
+
+def say_yes(tui, command):
+    tui.wait_for(DIALOG)
+
+    def approved():
+        if tui.shows(DIALOG):  # it ignores keys in its first moments
+            tui.keys("Enter")
+        return not tui.shows(DIALOG)
+
+    wait_until(approved, f"{command} to be approved")
+
+
+def listed(app):
+    return [(row["title"], row["state"], row["sources"]) for row in app.call("sessions")["items"]]
+
+
+def wait_for_state(app, state):
+    wait_until(lambda: [row[1] for row in listed(app)] == [state], f"one {state} session")
+
+
 def test_from_install_to_uninstall(lab, holding_app):
     app, config = holding_app, lab.home / ".codex/config.toml"
     set_up(lab, await_tools=True)
     own_settings = config.read_text()
-    assert "trust" in lab.ipet("install", "--agent", "codex", "--yes").stdout
+    said = lab.ipet("install", "--agent", "codex", "--yes").stdout
+    assert "trust" in said
+    assert "approvals.codex_daemon" in said
     asked = {"question": "Which colour?", "options": ["Teal", "Plum"]}
     lab.model.script(
         Call("ask", asked, namespace="mcp__ipet"),
@@ -50,7 +88,8 @@ def test_from_install_to_uninstall(lab, holding_app):
         Call("memory_forget", {"id": "nothing"}, namespace="mcp__ipet"),
         Say("The cart is **fixed**."),
     )
-    job = lab.start("codex", "exec", "--dangerously-bypass-hook-trust", "-", stdin="Fix the cart")
+    tui = open_tui(lab, "--no-daemon")
+    tui.submit("Fix the cart")
     app.click(name="option-2", window=CARDS)
     (session,) = app.call("sessions")["items"]
     assert (session["project"], session["title"]) == ("project", "Fix the cart")
@@ -66,33 +105,60 @@ def test_from_install_to_uninstall(lab, holding_app):
     assert lab.model.heard("ipet/SKILL.md"), "the skill is not listed"
     # Offered only inside a script, `ask` would be left behind after 30 seconds.
     assert '"name": "ask"' in lab.model.turns[0].text
-    assert job.finish().returncode == 0
 
     lab.ipet("uninstall", "--agent", "codex", "--yes")
-    assert config.read_text() == own_settings
+    assert config.read_text().startswith(own_settings)
+    assert "mcp_servers" not in config.read_text()
     assert not (lab.home / ".codex/hooks.json").exists()
     assert not (lab.home / ".codex/skills/ipet").exists()
 
 
-def test_under_the_daemon_a_reply_and_an_answer_come_from_the_pet(lab, holding_app, desktop):
-    app = holding_app
-    connect(lab)
+def test_on_the_daemon_either_side_answers(lab, offline_app, desktop):
+    app = offline_app.start()
+    set_up(lab, await_tools=True)
+    add_shop(lab)
+    lab.ipet("install", "--agent", "codex", "--yes")
     options = [{"label": label, "description": f"Use {label}"} for label in ("SQLite", "Postgres")]
     question = {"id": "db", "header": "Database", "question": "Which one?", "options": options}
+    lab.model.script(
+        *(unsandboxed("touch a"), unsandboxed("touch b"), unsandboxed("touch b")),
+        *(in_script("apply_patch", PATCH), SHIP, SHIP, unsandboxed("touch refused")),
+        unsandboxed("sleep 600", when="Wait instead"),
+    )
+    tui = open_tui(lab)
+    tui.submit("Build it")
+    choose(app, tui, "touch a", "allow")
+    choose(app, tui, "touch b", "always")
+    choose(app, tui, "+Remember the milk", "allow")
+    choose(app, tui, "Hull", "always")
+    app.click("York", window=CARDS)
+    lab.model.wait_for("'place': 'York'")
+    app.click("Leeds", window=CARDS)  # the second call needs no approval
+    app.find("touch refused", window=CARDS)
+    assert tui.shows(app.find(name="deny").text)
+    focus(app, "reason")
+    desktop.type("Wait instead")
+    app.find("Wait instead", name="reason")
+    desktop.press("Return")
+    app.find("sleep 600", window=CARDS)
+    say_yes(tui, "sleep 600")
+    app.wait_until_gone(window=CARDS)
+    assert listed(app) == [("Build it", "working", ["rollout", "daemon"])]
+    assert sorted(file.name for file in lab.project.glob("[!.]*")) == ["a", "b", "notes.txt"]
+    assert len(app.call("inbox")["items"]) == 8, "a request has had two cards"
+    tui.keys("Escape")
+    wait_for_state(app, "idle")
+
     lab.model.script(
         Call("request_user_input_async", {"questions": [{"title": "Ship?", "options": ["Now"]}]}),
         Say("Built it."),
         Say("Shipped it.", when="--help me ship"),
         Call("request_user_input", {"questions": [question]}, when="Plan the shop"),
+        Say("<proposed_plan>\n# A shop\n</proposed_plan>", when="Postgres"),
     )
-    tui = open_tui(lab)
-    tui.submit("Build it")
-    tui.wait_for("Built it.")
-    app.find("Ship?", window=BUBBLE)
-    started = psutil.Process(tui.pid).children(recursive=True)
-    assert any(HOST.daemon_argument in process.cmdline() for process in started)
-    app.click(name="reply-to")
-    app.find(name="reply", focused=True)
+    tui.submit("Go on")
+    app.find("Ship?", window=CARDS)
+    focus(app, "reply")
     desktop.type("--help me ship")
     app.find("--help me ship", name="reply")
     desktop.press("Return")
@@ -104,8 +170,82 @@ def test_under_the_daemon_a_reply_and_an_answer_come_from_the_pet(lab, holding_a
     tui.keys("BTab")
     tui.wait_for("Plan mode")
     tui.submit("Plan the shop")
+    tui.wait_for("Which one?")
     app.click("Postgres", window=CARDS)
-    lab.model.wait_for('"answers": ["Postgres"]')
+    tui.wait_for("Implement this plan?")
+    app.find("A shop", window=CARDS)
+
+
+def test_on_the_daemon_requests_outlast_the_pet_and_sessions_go_with_their_terminals(
+    lab, offline_app
+):
+    connect(lab)
+    first = open_tui(lab)
+    lab.model.script(in_script("apply_patch", PATCH), unsandboxed("touch a"), Fail("No quota"))
+    first.submit("First")
+    first.wait_for("Would you like to make the following edits?")
+    app = offline_app.start()
+    choose(app, first, "+Remember the milk", "allow")
+    app.find("touch a", window=CARDS)
+    app.kill()
+    app.start()
+    choose(app, first, "touch a", "allow")
+    wait_for_state(app, "failed")
+    assert (lab.project / "a").exists()
+
+    second = open_tui(lab, trust=False)
+    lab.model.script(unsandboxed("touch b"))
+    second.submit("Second")
+    app.find("touch b", window=CARDS)
+    app.find(name="allow", enabled=True)
+    app.configure("[approvals]\ncodex_daemon = false\n")
+    app.wait_until_gone(name="allow")
+    app.find("touch b", window=CARDS)
+    psutil.Process(second.pid).kill()
+    wait_until(lambda: listed(app) == [("First", "failed", ["rollout"])], "one session")
+    first.submit("/quit")
+    wait_until(lambda: not listed(app), "no session")
+
+
+def test_a_run_with_no_terminal_is_not_held_and_is_folded_into_its_parent(lab, holding_app):
+    app, done = holding_app, threading.Event()
+    connect(lab)
+    nested = "codex exec INNER-TASK </dev/null"
+    lab.model.script(
+        unsandboxed(nested),
+        unsandboxed("touch a", when="INNER-TASK"),
+        Say("Inner done.", after=done),
+    )
+    tui = open_tui(lab, "--no-daemon")
+    tui.submit("Outer")
+    decide(app, "INNER-TASK", "allow")
+    wait_until(lambda: not lab.model.steps, "the inner run to go on unasked")
+    assert listed(app) == [("Outer", "working", ["rollout"])]
+    lab.model.script(Say("Outer done."))
+    done.set()
+    app.find("Outer done.", window=BUBBLE)
+    assert sorted(item["kind"] for item in app.call("inbox")["items"]) == ["approval", "finished"]
+
+
+def test_off_the_daemon_what_happened_unseen_is_found(lab, offline_app):
+    connect(lab)
+    lab.model.script(unsandboxed("sleep 600"), Say("Shall I go on?", when="Ask me"))
+    tui = open_tui(lab, "--no-daemon")
+    tui.submit("Wait")
+    tui.wait_for(DIALOG)
+    app = offline_app.start()
+    app.find("sleep 600", window=CARDS)
+    say_yes(tui, "sleep 600")
+    wait_for_state(app, "working")
+    tui.keys("Escape")
+    wait_for_state(app, "idle")
+    app.kill()
+    tui.submit("Ask me")
+    tui.wait_for("Shall I go on?")
+    app.start()
+    wait_for_state(app, "waiting")
+    tui.submit("/clear")
+    wait_until(lambda: not listed(app), "the cleared session to go")
 
 
 def test_at_the_desk_the_dialog_is_not_held_and_finished_waits_for_a_subagent(lab, app):

@@ -139,9 +139,9 @@ HOST = Host(
     title="Codex",
     program="codex",
     abilities=Abilities(
-        approvals=Can.WHEN_GONE,
-        always_allow=Can.NO,
-        questions=Can.WHEN_GONE,
+        approvals=Can.YES,
+        always_allow=Can.YES,
+        questions=Can.YES,
         reply=Can.YES,
         failures=Can.YES,
         background=Can.YES,
@@ -150,10 +150,13 @@ HOST = Host(
         role_model=Can.AT_LAUNCH,
         role_thinking=Can.AT_LAUNCH,
         notes=(
-            "Codex reports its sub-agents, but not its background commands or a proposed plan. "
-            "It does not say in which folder a command would run. "
-            "If you approve in the terminal, the card stays until the tool has finished. "
-            "A question that Codex does not wait for is shown when the turn ends. "
+            "Answering at the desk needs its daemon. "
+            "With `--no-daemon` or `-c`, on Windows, and for a sub-agent, "
+            "the pet answers only while you are gone, and has no Always. Without the daemon, an "
+            "MCP server's form raises no alert, and an MCP tool that you approve in the terminal "
+            "keeps its card until it has finished. A proposed plan is answered in the terminal, "
+            "and its card stays until your next prompt. Codex does not report background commands. "
+            "A question that it does not wait for is shown when the turn ends. "
             "On its daemon, a jump finds the terminal by its title."
         ),
     ),

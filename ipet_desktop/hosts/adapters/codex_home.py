@@ -33,7 +33,7 @@ class CodexHome:
         self.folder = folder
         self.folder_of: Callable[[str], str] = lambda id: ""  # of a thread with no rollout yet
         self._sessions, self._clock, self._found = agents.sessions, agents.clock, found
-        self._store, self._started = agents.store, agents.clock.now()
+        self._store, self._started = agents.inbox.store, agents.clock.now()
         self._screens = Screens()
         self._listed: set[str] = set()  # whose turns have been told
         self._names: dict[str, str] = {}

@@ -49,6 +49,7 @@ class Command(NamedTuple):
     pid: int
     thread: str
     call: str
+    started: float
 
 
 def survey(folder: Path) -> tuple[list[Thread], list[Terminal]]:
@@ -84,7 +85,8 @@ def commands(process: Process) -> set[Command]:
     for child in children:
         with contextlib.suppress(psutil.Error, OSError, KeyError):
             environ = child.environ()
-            found.add(Command(child.pid, environ["CODEX_THREAD_ID"], environ["CODEX_TOOL_CALL_ID"]))
+            ids = environ["CODEX_THREAD_ID"], environ["CODEX_TOOL_CALL_ID"]
+            found.add(Command(child.pid, *ids, child.create_time()))
     return found
 
 

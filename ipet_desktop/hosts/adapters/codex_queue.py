@@ -1,7 +1,8 @@
-"""A reply to Codex: `codex queue` hands it to a session as the user's own message."""
+"""A reply to Codex: its daemon or `codex queue` hands it over as the user's own message."""
 
 import asyncio
 import contextlib
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
@@ -12,9 +13,13 @@ from ipet_desktop.hosts.host import Recipient
 from ipet_desktop.system.children import NO_CONSOLE
 
 PATIENCE_SECS = 30
+# By pid, the daemons that iPet is attached to. Each takes a thread and a text, or declines.
+SHORTCUTS: dict[int, Callable[[str, str], Awaitable[bool]]] = {}
 
 
 async def send(recipient: Recipient, text: str) -> None:
+    if (shortcut := SHORTCUTS.get(recipient.pid)) and await shortcut(recipient.session_id, text):
+        return
     import psutil
 
     try:
@@ -22,7 +27,7 @@ async def send(recipient: Recipient, text: str) -> None:
         codex = psutil.Process(recipient.pid)
         program, environ = codex.exe(), codex.environ()
         if not Path(program).name.lower().startswith("codex"):
-            raise _not_sent(text, _("its process was not found"))
+            raise not_sent(text, _("its process was not found"))
         queue = await asyncio.create_subprocess_exec(
             # Joined by `=`, a text that starts with a dash is still a text.
             *(program, "queue", f"--thread={recipient.session_id}", f"--message={text}"),
@@ -33,22 +38,22 @@ async def send(recipient: Recipient, text: str) -> None:
             creationflags=NO_CONSOLE,
         )
     except psutil.Error:
-        raise _not_sent(text, _("its process was not found")) from None
+        raise not_sent(text, _("its process was not found")) from None
     except (OSError, ValueError) as fault:
-        raise _not_sent(text, str(fault)) from None
+        raise not_sent(text, str(fault)) from None
     try:
         _output, complaint = await asyncio.wait_for(queue.communicate(), PATIENCE_SECS)
     except TimeoutError:
-        raise _not_sent(text, _("it did not respond")) from None
+        raise not_sent(text, _("it did not respond")) from None
     finally:
         with contextlib.suppress(ProcessLookupError):
             queue.kill()
         await queue.wait()
     if queue.returncode:
         last_line = complaint.decode(errors="replace").strip().rpartition("\n")[2]
-        raise _not_sent(text, one_line(last_line, 200) or str(queue.returncode))
+        raise not_sent(text, one_line(last_line, 200) or str(queue.returncode))
 
 
-def _not_sent(text: str, cause: str) -> IpetError:
+def not_sent(text: str, cause: str) -> IpetError:
     message = _("Codex did not take this reply ({cause}): {text}").format(cause=cause, text=text)
     return IpetError(Code.AGENT_OFFLINE, message, _("Use its terminal."))

@@ -2,9 +2,11 @@
 
 import json
 import re
+from dataclasses import replace
 from functools import partial
 
 from ipet_desktop.attention.forms import Approval, Questionnaire, Replies
+from ipet_desktop.core.i18n import _
 from ipet_desktop.core.text import well_formed
 from ipet_desktop.hosts import events
 from ipet_desktop.hosts.adapters.command_hooks import envelope, permission_answer
@@ -14,6 +16,9 @@ from ipet_desktop.hosts.tool_calls import as_arguments, call_key, questionnaire
 _PATCHED_FILE = re.compile(r"^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)", re.MULTILINE)
 _SCRIPTED_COMMAND = re.compile(r'\bcmd"?\s*:\s*("(?:\\.|[^"\\])*")')
 _SCRIPTED_PATCH = re.compile(r'"\*\*\* Begin Patch(?:\\.|[^"\\])*"')
+_PLAIN_PATCH = re.compile(
+    rf"\s*(text\()?await tools\.apply_patch\({_SCRIPTED_PATCH.pattern}[);\s]*"
+)
 QUESTION_TOOL = "request_user_input"
 
 
@@ -27,6 +32,8 @@ def request_key(payload: Payload) -> str:
 
 def approval(payload: Payload) -> events.AsksApproval:
     form = _form(str(payload["tool_name"]), payload.get("tool_input"))
+    # A hook cannot stop the turn, as the terminal's own No does.
+    form = replace(form, allow_label=_("Yes, proceed"), deny_label=_("No, continue without it"))
     return events.AsksApproval(request_key(payload), form, permission_answer, delays_dialog=True)
 
 
@@ -44,7 +51,11 @@ def request_of(call: Payload) -> events.Request | None:
         tool, command = "Bash", json.loads(found[1])
     else:
         return None
-    return approval({"tool_name": tool, "tool_input": {"command": well_formed(command)}})
+    request = approval({"tool_name": tool, "tool_input": {"command": well_formed(command)}})
+    if call["name"] == "apply_patch" or _PLAIN_PATCH.fullmatch(source):
+        return request
+    # A script may do more with the words than pass them on.
+    return replace(request, form=_form(tool, {"command": well_formed(command)}), respond=None)
 
 
 def _form(tool: str, arguments: object) -> Approval:

@@ -22,9 +22,13 @@ class Screens:
     threads: dict[str, Thread] = field(default_factory=dict)
     _shown_by: dict[str, set[Process]] = field(default_factory=dict)  # one of them, at least
     _replaced_at: dict[str, float] = field(default_factory=dict)
+    _cut_off: dict[str, set[Process]] = field(default_factory=dict)  # by their daemon's death
 
     def update(self, threads: list[Thread], terminals: list[Terminal], now: float) -> None:
         before, self.threads = self.threads, {thread.id: thread for thread in threads}
+        for id, old in before.items():
+            if not (self.is_alive(old.holder) or id in self._replaced_at) and old.is_on_daemon:
+                self._cut_off[id] = self._shown_by.get(id, set())
         for id in before.keys() - self.threads.keys():
             self.forget(id)
         for thread in sorted(threads, key=lambda thread: thread.opened):
@@ -55,18 +59,23 @@ class Screens:
 
     def _opened(self, thread: Thread, terminals: list[Terminal], now: float) -> None:
         self.forget(thread.id)
-        showing = self._showing(thread, terminals) if thread.is_on_daemon else {thread.holder}
+        showing, is_sure = {thread.holder}, True
+        if thread.is_on_daemon:
+            showing, is_sure = self._showing(thread, terminals)
+            # Of the past, the thread may as well be that of a terminal which has gone since.
+            is_sure = is_sure and now - thread.opened < _JUST_NOW_SECS
+            if reconnected := set(filter(self.is_alive, self._cut_off.pop(thread.id, ()))):
+                showing, is_sure = reconnected, False
         # One that a terminal once had may since have been resumed in an editor.
         if not thread.marked or (not showing and thread.marked < thread.opened):
             return
-        # Of the past, the thread may as well be that of a terminal which has gone since.
-        is_sure = not thread.is_on_daemon or now - thread.opened < _JUST_NOW_SECS
         for other, shown_by in self._shown_by.items():
             if is_sure and len(showing) == 1 and shown_by == showing:
                 self._replaced_at[other] = thread.opened + _SLACK_SECS
         self._shown_by[thread.id] = showing
 
-    def _showing(self, thread: Thread, terminals: list[Terminal]) -> set[Process]:
+    def _showing(self, thread: Thread, terminals: list[Terminal]) -> tuple[set[Process], bool]:
+        """The terminals that may have opened it, and whether anything points to them."""
         earlier = [t for t in terminals if t.started - _SLACK_SECS < thread.opened]
         if thread.cwd:
             folders = {_real(other.cwd) for other in self.threads.values() if other.cwd}
@@ -74,9 +83,9 @@ class Screens:
             earlier = [t for t in earlier if _real(t.cwd) == _real(thread.cwd)] or elsewhere
         unused = self._unused(earlier)
         if starting := [t for t in unused if thread.opened - t.started < _STARTING_SECS]:
-            return {t.process for t in starting}
+            return {t.process for t in starting}, True
         typed_to = [t for t in earlier if t.typed is None or t.typed + _SLACK_SECS > thread.opened]
-        return {t.process for t in [*unused, *typed_to] or earlier}
+        return {t.process for t in [*unused, *typed_to] or earlier}, bool(unused or typed_to)
 
     def _unused(self, terminals: list[Terminal]) -> list[Terminal]:
         return [t for t in terminals if not any(t.process in s for s in self._shown_by.values())]

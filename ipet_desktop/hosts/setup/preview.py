@@ -9,7 +9,7 @@ from ipet_desktop.core.i18n import _, ngettext
 from ipet_desktop.hosts.setup.document import MISSING, dotted
 from ipet_desktop.hosts.setup.edits import Difference
 from ipet_desktop.hosts.setup.plan import Keys
-from ipet_desktop.hosts.setup.summary import summary_lines
+from ipet_desktop.hosts.setup.summary import consequences, summary_lines
 
 
 def diff_lines(differences: list[Difference]) -> Iterator[str]:
@@ -37,7 +37,8 @@ def changed_files(changed: dict[Path, list[Difference]]) -> list[dict[str, Any]]
         {
             "path": str(path),
             "shown_as": short_path(path),
-            "summary": summary_lines(path, found),
+            "summary": summary_lines(path, found) + consequences(found),
+            "notes": consequences(found),
             "diff": list(diff_lines(found)),
         }
         for path, found in changed.items()

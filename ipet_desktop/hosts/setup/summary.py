@@ -19,6 +19,20 @@ def summary_lines(path: Path, differences: list[Difference]) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
+def consequences(differences: list[Difference]) -> list[str]:
+    """What follows from the change, and cannot be seen in it."""
+    added = (edit for edit, old, _new in differences if old is MISSING)
+    if not any(edit.host == "codex" and edit.keys[:1] == ("hooks",) for edit in added):
+        return []
+    return [
+        _(
+            "The pet attaches to Codex's daemon, so that you can answer in either place. Codex "
+            "then names iPet in the User-Agent of its model requests. To turn that off, run "
+            "`ipet config set approvals.codex_daemon false`."
+        )
+    ]
+
+
 def _verb(difference: Difference) -> str:
     if difference.old is MISSING:
         return _("Adds {what}")
