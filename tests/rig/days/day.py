@@ -145,7 +145,7 @@ class _Day:
             yield Step(6, "the model answers", partial(self._go_on, terminal))
         elif scene in BUSY:
             yield Step(6, "the command ends", terminal.end_command)
-        if scene is Scene.WORKING:
+        if scene is Scene.WORKING and terminal.is_in_a_turn:
             yield Step(4, "Esc", terminal.interrupt)
         if scene in DIALOGS:
             yield Step(4, "yes in the terminal", partial(terminal.answer, True))

@@ -67,7 +67,7 @@ class Terminal(ABC):
 
     dialogs: ClassVar[dict[Scene, str]]
     ready: ClassVar[str]  # on the screen whenever it takes a prompt
-    speech: ClassVar[str]  # how a line of the conversation begins
+    speech: ClassVar[str]  # a line of the conversation, and not a note of the host's
 
     def __init__(self, lab: Lab, name: str, wait: Wait) -> None:
         self.name, self.folder = name, lab.home / name
@@ -103,8 +103,13 @@ class Terminal(ABC):
             self.scene = Scene.HELD
 
     @property
+    def is_in_a_turn(self) -> bool:
+        """And not busy with a command of its own, such as /clear."""
+        return bool(self._steps)
+
+    @property
     def is_thinking(self) -> bool:
-        return bool(self._steps) and not self._thought.is_set()
+        return self.is_in_a_turn and not self._thought.is_set()
 
     def open(self, resume: bool = False) -> None:
         self.tui = self._lab.tui(*self._command(resume), folder=self.folder)
@@ -185,9 +190,8 @@ class Terminal(ABC):
         self._forget_turn()
         self._submit("/clear")
         self.can_resume, self.dismissed = False, None
-        self._wait(
-            lambda: "-job-" not in self.screen and self.scene is Scene.IDLE, "an empty screen"
-        )
+        self._wait(lambda: not re.search("-job-|/compact", self.screen), "an empty screen")
+        self._wait_for(Scene.IDLE)
 
     def compact(self) -> None:
         self._forget_turn()
@@ -289,7 +293,7 @@ class Claude(Terminal):
         Scene.FORM: r"requests your input",
     }
     ready = r"(mode|edits) on"
-    speech = r"^(?:[●∷] |❯ (?=\S)).*"
+    speech = r"^(?:[●∷] |❯ \w).*"
 
     @staticmethod
     def set_up(lab: Lab, folders: list[Path]) -> None:
@@ -325,7 +329,7 @@ class Claude(Terminal):
 
     def _is_delegating(self) -> bool:
         since_it_spoke = self.screen.rpartition("\n● ")[2]
-        return bool(self._steps and re.search(r"Waiting for \d+ background", since_it_spoke))
+        return self.is_in_a_turn and "Waiting for 1 background" in since_it_spoke
 
     def _set_mode(self, turn: Turn) -> None:
         while ("plan mode on" if turn is Turn.PLAN else "manual mode on") not in self.screen:
@@ -347,7 +351,7 @@ class Codex(Terminal):
         Scene.FORM: r"f6 to decline",
     }
     ready = r"[0-9a-f]{8}-[0-9a-f]{4}-"
-    speech = r"^[•■] .*"
+    speech = r"^[•■] (?!Context compacted|Model changed).*"
     options: ClassVar[tuple[str, ...]] = ("--no-daemon",)
 
     @staticmethod
