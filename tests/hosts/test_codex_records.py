@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -247,6 +248,15 @@ def test_a_thread_goes_with_the_terminal_that_started_it():
     screens = Screens(lambda process: process.pid != 2)
     screens.update([thread("a", 101), thread("b", 201)], [terminal(2, 100), terminal(3, 200)], 300)
     assert (screens.is_closed("a"), screens.is_closed("b")) == (True, False)
+
+
+def test_a_terminal_that_is_slow_to_quit_has_closed(tmp_path):
+    screens, scratch = Screens(lambda process: True), tmp_path / ".lock"
+    scratch.touch()
+    screens.update([thread("a", 101)], [replace(terminal(2, 100), scratch=scratch)], 300)
+    assert not screens.is_closed("a")
+    scratch.unlink()
+    assert screens.is_closed("a")
 
 
 def test_in_doubt_a_thread_stays():

@@ -43,6 +43,7 @@ class Terminal:
     started: float
     typed: float | None  # at the latest, where the system tells
     command: tuple[str, ...] = ()
+    scratch: Path | None = None  # goes when it quits, seconds before its process
 
 
 class Command(NamedTuple):
@@ -71,7 +72,8 @@ def survey(folder: Path) -> tuple[list[Thread], list[Terminal]]:
                 threads.append(replace(thread, marked=0) if is_other and not is_daemon else thread)
             if not (locks or is_other or "--no-daemon" in command):
                 facts = found.cwd(), found.create_time(), _typed_at(found), tuple(command)
-                terminals.append(Terminal(process, *facts))
+                scratch = next((f for f in files if f.parent.name.startswith("codex-arg0")), None)
+                terminals.append(Terminal(process, *facts, scratch))
     return threads, terminals
 
 

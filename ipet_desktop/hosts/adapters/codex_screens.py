@@ -22,10 +22,13 @@ class Screens:
     threads: dict[str, Thread] = field(default_factory=dict)
     _shown_by: dict[str, set[Process]] = field(default_factory=dict)  # one of them, at least
     _replaced_at: dict[str, float] = field(default_factory=dict)
+    _scratch: dict[Process, Path] = field(default_factory=dict)
     _cut_off: dict[str, set[Process]] = field(default_factory=dict)  # by their daemon's death
 
     def update(self, threads: list[Thread], terminals: list[Terminal], now: float) -> None:
         before, self.threads = self.threads, {thread.id: thread for thread in threads}
+        self._scratch = {p: file for p, file in self._scratch.items() if self.is_alive(p)}
+        self._scratch |= {t.process: t.scratch for t in terminals if t.scratch}
         for id, old in before.items():
             if not (self.is_alive(old.holder) or id in self._replaced_at) and old.is_on_daemon:
                 self._cut_off[id] = self._shown_by.get(id, set())
@@ -51,11 +54,15 @@ class Screens:
         return bool(self._shown_by.get(id)) and self.threads[id].is_on_daemon
 
     def is_closed(self, id: str) -> bool:
-        return id in self._shown_by and not any(map(self.is_alive, self._shown_by[id]))
+        return id in self._shown_by and not any(map(self._is_open, self._shown_by[id]))
 
     def is_replaced(self, id: str) -> bool:
         """Its terminal has opened another thread, and this one has done nothing since."""
         return id in self._replaced_at and self.threads[id].written < self._replaced_at[id]
+
+    def _is_open(self, terminal: Process) -> bool:
+        scratch = self._scratch.get(terminal)
+        return self.is_alive(terminal) and (scratch is None or scratch.exists())
 
     def _opened(self, thread: Thread, terminals: list[Terminal], now: float) -> None:
         self.forget(thread.id)
