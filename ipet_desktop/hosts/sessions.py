@@ -285,9 +285,7 @@ class Sessions:
         """Only a headless run is folded: an editor that an agent opened may hold the person's."""
         for pid in session.ancestors if session.headless else ():
             above = [s for s in self if s.process and s.process.pid == pid]
-            # A sub-agent may run in its parent's own process, as pi's can.
-            above = [s for s in above if s.process != session.process or not s.headless]
-            if above := [s for s in above if s.key != session.key]:
+            if above := [s for s in above if s.process != session.process]:
                 named = session.terminal_environ.values()  # where one process runs several
                 return max(above, key=lambda s: (s.id in named, s.working, s.last_heard)).owner
         return ""

@@ -99,7 +99,7 @@ def requests(hers: Hers) -> list[tuple[str, str, Values]]:
         ("POST", "/v1/watches/decision", {"ids": [hers.watch], "keep": False}),
         *((method, "/v1/watches/phone", {}) for method in ("GET", "POST", "DELETE")),
         ("PUT", "/v1/watches/phone", {"provider": "ntfy", "server": hers.feed, "topic": "mine"}),
-        ("PATCH", "/v1/watches/phone", {"provider": "ntfy", "server": hers.feed, "topic": "new"}),
+        ("PATCH", "/v1/watches/phone", {"key": SECRET}),
         ("GET", "/v1/store", {}),
         ("GET", "/v1/store/preview?kind=sound&name=chimes", {}),
         ("POST", "/v1/store/preview", {"kind": "skin", "name": SECRET}),
