@@ -6,8 +6,10 @@ import os
 import sys
 from dataclasses import replace
 from datetime import UTC, datetime
+from uuid import UUID
 
 import pytest
+from rig.hosts.codex import unsandboxed
 from rig.pets import until
 from rig.replay import Replay
 from websockets.asyncio.server import unix_serve
@@ -42,11 +44,26 @@ class Codex(Replay):
     def session(self):
         return self.core.agents.sessions.get("codex:one")
 
-    def row(self, kind="event_msg", **payload):
+    def delegate(self):
+        """Returns the sub-agent's id and its rollout, in which a command waits for approval."""
+        now = self.core.clock.now()
+        id = str(UUID(int=int(now * 1000) << 80))
+        day = datetime.fromtimestamp(now).astimezone()
+        file = self.rollout.parent / f"{day:%Y/%m/%d}/rollout-two-{id}.jsonl"
+        file.parent.mkdir(parents=True)
+        self.row(file=file, type="task_started")
+        call = {"name": "exec", "call_id": "c1", "input": unsandboxed("touch a").arguments}
+        self.row("response_item", file, type="custom_tool_call", **call)
+        item = {"type": "SubAgentActivity", "kind": "started", "agent_thread_id": id}
+        self.row(type="item_completed", item=item)
+        self.row(type="task_complete", last_agent_message="Started it.")
+        return id, file
+
+    def row(self, kind="event_msg", file=None, **payload):
         self.core.clock.advance(0.1)
         stamp = datetime.fromtimestamp(self.core.clock.now(), UTC).isoformat()
-        with self.rollout.open("a") as file:
-            file.write(json.dumps({"timestamp": stamp, "type": kind, "payload": payload}) + "\n")
+        with (file or self.rollout).open("a") as stream:
+            stream.write(json.dumps({"timestamp": stamp, "type": kind, "payload": payload}) + "\n")
 
     async def end(self, type="task_complete", **fields):
         self.row(type=type, **fields)
@@ -109,6 +126,38 @@ async def test_a_subagents_dialog_outlasts_its_parents_turn(codex):
     codex.row(type="task_complete", last_agent_message="Started it.")
     await until(lambda: codex.session.record.outcome)
     assert codex.shown() == [("approval", "Bash: touch a")]
+
+
+@pytest.mark.parametrize("is_hook_late", [False, True])
+async def test_a_refused_subagent_waits_no_longer(codex, is_hook_late):
+    id, rollout = codex.delegate()
+    asks, before_the_end = (
+        codex.payload("PermissionRequest", agent_id=id),
+        codex.core.clock.now() - 0.15,
+    )
+    await codex.core.agents.hear(HOST, asks, Origin(os.getpid()), before_the_end)
+    assert codex.session.state == "waiting"
+    codex.row(file=rollout, type="turn_aborted")
+    await until(lambda: not codex.session.needs)
+    if is_hook_late:
+        await codex.play("PermissionRequest", agent_id=id)
+    await codex.wait(5)
+    assert codex.shown() == [("finished", "Started it.")]
+
+
+async def test_a_subagent_that_asked_while_the_pet_was_closed_is_found(home):
+    codex = Codex(home)
+    with codex.core.agents.running():
+        await codex.play("UserPromptSubmit")
+    _id, rollout = codex.delegate()
+    await codex.wait(5)
+    with codex.core.agents.running():
+        await codex.wait(5)
+        assert codex.shown() == [("approval", "Bash: touch a")]
+        codex.row("response_item", rollout, type="custom_tool_call_output", call_id="c1")
+        await until(lambda: codex.session.state == "working")
+        codex.row(file=rollout, type="task_complete")
+        await until(lambda: not codex.session.subagents)
 
 
 @pytest.mark.parametrize(

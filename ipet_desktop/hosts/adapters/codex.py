@@ -28,7 +28,7 @@ _PASSING_QUESTION_TOOL = "request_user_input_async"  # returns at once; a later 
 # A new sub-agent reports its start only once its MCP servers are up, and a reused one never does.
 # Until it is heard from, it is counted under a stand-in name.
 _DELEGATING_TOOLS = ("spawn_agent", "followup_task")
-_UNNAMED = "unnamed"
+UNNAMED = "unnamed"
 _REPORTING_EVENTS = (
     *("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"),
     *("SubagentStart", "SubagentStop"),
@@ -68,11 +68,11 @@ def _of_main_agent(event: object, payload: Payload) -> list[events.Happening]:
 def _of_subagent(event: object, subagent: str) -> list[events.Happening]:
     match event:
         case "SubagentStart" | "UserPromptSubmit":
-            return [events.SubagentStarted(subagent), events.SubagentEnded(_UNNAMED)]
+            return [events.SubagentStarted(subagent), events.SubagentEnded(UNNAMED)]
         case "PostToolUse":
             return [events.SubagentStarted(subagent)]
         case "SubagentStop" | "Interrupt":
-            return [events.SubagentEnded(subagent), events.SubagentEnded(_UNNAMED)]
+            return [events.SubagentEnded(subagent), events.SubagentEnded(UNNAMED)]
     return []
 
 
@@ -85,7 +85,7 @@ def _of_tool(event: object, payload: Payload) -> list[events.Happening]:
         case "PermissionRequest":
             return [approval(payload)]
         case "PostToolUse" if str(payload["tool_name"]).endswith(_DELEGATING_TOOLS):
-            return [events.SubagentStarted(_UNNAMED), events.Working()]
+            return [events.SubagentStarted(UNNAMED), events.Working()]
         case "PostToolUse":
             return [events.Resolved(request_key(payload), ran=True), events.Working()]
     return []

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 LOCKS = "thread-writer-locks"  # a file for each loaded thread, which its process keeps open
 MARKS = "tui-thread-reference-capabilities"  # a file for each thread that a terminal has opened
 _ID_CHARS = 36
+_START_LAG_SECS = 2  # the system gives a process's start only roughly
 _HEAD_BYTES = 256 * 1024
 _SERVING = ("app-server", "exec-server", "mcp-server", "mcp", "queue", "sandbox", "login")
 
@@ -51,6 +52,9 @@ class Command(NamedTuple):
     thread: str
     call: str
     started: float
+
+    def is_of(self, thread: str, called_at: float) -> bool:
+        return self.thread == thread and self.started > called_at - _START_LAG_SECS
 
 
 def survey(folder: Path) -> tuple[list[Thread], list[Terminal]]:

@@ -22,6 +22,7 @@ class Rollout:
         self.open_call: Row | None = None  # the model's latest, while nothing has come of it
         self.moved_at = 0.0  # when a call was last made, or came to something
         self.settled: deque[str] = deque(maxlen=_CALLS_KEPT)
+        self.subagents: set[str] = set()  # those that may still be at work
 
     def take(self, row: Row) -> None:
         payload = row["payload"]
@@ -60,6 +61,10 @@ class Rollout:
                 self._begin()
             case "Plan":
                 self.plan = well_formed(item["text"])
+            case "SubAgentActivity" if item["kind"] == "completed":
+                self.subagents.discard(item["agent_thread_id"])
+            case "SubAgentActivity":
+                self.subagents.add(str(item["agent_thread_id"]))
             case "CommandExecution" | "FileChange" | "McpToolCall":
                 self.settled.append(item["id"])
                 self.open_call, self.moved_at = None, at

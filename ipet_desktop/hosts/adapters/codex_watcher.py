@@ -19,6 +19,7 @@ from ipet_desktop.hosts.adapters.codex_home import CodexHome
 from ipet_desktop.hosts.adapters.codex_processes import Command, commands
 from ipet_desktop.hosts.adapters.codex_requests import request_of
 from ipet_desktop.hosts.adapters.codex_rollout import Rollout
+from ipet_desktop.hosts.adapters.codex_subagents import Subagents
 from ipet_desktop.hosts.discovery import connected_folders
 from ipet_desktop.hosts.records import MISSHAPEN, Log
 from ipet_desktop.hosts.session import Session
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from ipet_desktop.hosts.agents import Agents
 
 _LOOK_EVERY_SECS = 0.5  # for the command, which is the only sign of a yes in the terminal
-_START_LAG_SECS = 2  # the system gives a process's start only roughly
 
 
 @dataclass
@@ -37,6 +37,7 @@ class _Followed:
     rollout: Rollout
     opened: float  # rows before it are of an earlier run
     home: CodexHome | None
+    subagents: Subagents
     process: Process | None = None
     is_on_daemon: bool = False
     running: set[Command] = field(default_factory=set)
@@ -46,6 +47,7 @@ class _Followed:
 
     def close(self) -> None:
         self.log.close()
+        self.subagents.close()
         if self.next_look:
             self.next_look.cancel()
 
@@ -70,6 +72,8 @@ class CodexWatcher:
         if followed and followed.log.file == file:
             self._attend(session, followed)
             self._look_later(session, followed)
+            if followed.subagents.follow(session):
+                self._tell(session.key)
             return
         if followed:
             followed.close()
@@ -77,7 +81,8 @@ class CodexWatcher:
         folder = next((up.parent for up in file.parents if up.name == "sessions"), None)
         home = self._home(folder) if folder else None
         log = Log(file, rollout.take, partial(self._tell, session.key))
-        self._followed[session.key] = _Followed(log, rollout, opened, home)
+        subagents = Subagents(rollout, folder, partial(self._tell, session.key))
+        self._followed[session.key] = _Followed(log, rollout, opened, home, subagents)
         self._attend(session, self._followed[session.key])
         self.look(session)
         if home:
@@ -88,8 +93,7 @@ class CodexWatcher:
             followed.log.read()
             is_in_doubt = self._is_in_doubt(session, followed)
             followed.running = commands(session.process) if is_in_doubt else set()
-            since = followed.rollout.moved_at - _START_LAG_SECS
-            if any(c.thread == session.id and c.started > since for c in followed.running):
+            if any(c.is_of(session.id, followed.rollout.moved_at) for c in followed.running):
                 followed.ran_at = self._agents.clock.now()
         self._tell(session.key)
 
@@ -214,6 +218,14 @@ class CodexWatcher:
         if not (session and followed):
             return
         followed.log.read()
+        followed.subagents.read(session)
+        times = followed.opened, self._started, self._agents.clock.now()
+        while (session := self._sessions.get(key)) and (
+            signal := followed.subagents.news(session, *times)
+        ):
+            self._sessions.signal(key, *signal)
+        if session is None:
+            return
         record, daemon = _record(followed, session), self._daemon(session)
         if daemon and (state := daemon.state(session)):
             record = _with_daemon(record, session, *state)
@@ -245,11 +257,12 @@ def _record(followed: _Followed, session: Session) -> events.Recorded:
     if rollout.status is None:
         return events.Recorded()
     begun = (command.call for command in followed.running - followed.ran_before)
-    record = events.Recorded((N_("rollout"),), settled=frozenset((*rollout.settled, *begun)))
+    settled = frozenset((*rollout.settled, *begun, *followed.subagents.settled(followed.running)))
+    record = events.Recorded((N_("rollout"),), settled=settled)
     opened = min(followed.opened, session.began_at or math.inf)
     # A killed Codex leaves its turn open, and a sub-agent's dialog outlasts its parent's turn.
     is_stale = rollout.status == "working" and max(rollout.since, rollout.moved_at) < opened
-    if not (is_stale and not session.working) and not any(n.subagent for n in session.needs):
+    if not (is_stale and not session.working) and not followed.subagents.may_ask(session):
         record = replace(record, status=rollout.status, since=rollout.since)
     if record.status == "working" and any(need.guessed for need in session.needs):
         record = replace(record, since=max(rollout.moved_at, followed.ran_at))

@@ -8,15 +8,16 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import ClassVar, Protocol
 
 import psutil
 
-from rig.hosts import Call, Fail, Lab, Say, Tui, claude, codex
+from rig.hosts import Call, Fail, Lab, Say, Tui, claude, codex, shop
 
-_FORM_SERVER = ["-IS", str(Path(__file__).with_name("form_server.py"))]
+_FORM_SERVER = ["-IS", shop.__file__]
 _OPTIONS = [{"label": label, "description": f"Use {label}"} for label in ("SQLite", "Postgres")]
 _QUESTION = {"header": "Database", "question": "Which database?", "options": _OPTIONS}
 _KEY_SECS = 3  # a dialog can miss a key just after it appears
@@ -162,7 +163,7 @@ class Terminal(ABC):
     def answer(self, yes: bool) -> None:
         dialog = self.scene
         if dialog is Scene.FORM and yes:
-            self._keys("x")
+            self._fill_in()
         self.dismissed = None if yes else dialog
         self._press("Enter" if yes else "Escape", lambda: self.scene is not dialog)
         self.carry_on(yes)
@@ -223,11 +224,17 @@ class Terminal(ABC):
     def _is_working(self) -> bool:
         return "esc to interrupt" in self._foot(12)
 
+    def _shows(self, text: str) -> bool:
+        return text in self.screen
+
     def _foot(self, lines: int) -> str:
         return "\n".join([line for line in self.screen.splitlines() if line.strip()][-lines:])
 
     def _greet(self) -> None:  # noqa: B027
         """Deal with what it asks at its start."""
+
+    def _fill_in(self) -> None:  # noqa: B027
+        """Leave the form so that Enter sends it."""
 
     def _own_children(self, process: psutil.Process) -> list[psutil.Process]:
         return []
@@ -326,6 +333,10 @@ class Claude(Terminal):
                 command = Call("Bash", {"command": f"touch {job}"}, when=f'"text": "{part}')
                 return [Call("Agent", task, when=job), command]
         return self._plain_script(turn, job)
+
+    def _fill_in(self) -> None:
+        for key, shown in (("Right", "◯ Leeds"), ("Space", "▸ Leeds"), ("Down", "❯ Accept")):
+            self._press(key, partial(self._shows, shown))
 
     def _is_delegating(self) -> bool:
         since_it_spoke = self.screen.rpartition("\n● ")[2]

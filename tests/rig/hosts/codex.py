@@ -3,34 +3,12 @@
 import json
 import sys
 
+from rig.hosts import shop
 from rig.hosts.lab import Lab
 from rig.hosts.steps import Call
 from rig.hosts.tui import Tui
 from rig.waiting import wait_until
 
-# An MCP server whose one tool has a form, and returns what was filled in.
-_SHOP = """\
-import json, sys
-fields = {"place": {"type": "string", "enum": ["Leeds", "York"]}}
-form = {"type": "object", "properties": fields, "required": ["place"]}
-def send(**message):
-    print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
-for message in map(json.loads, sys.stdin):
-    id = message.get("id")
-    match message.get("method"):
-        case "initialize":
-            about = {"capabilities": {"tools": {}}, "serverInfo": {"name": "shop", "version": "1"}}
-            send(id=id, result={"protocolVersion": "2025-06-18", **about})
-        case "tools/list":
-            send(id=id, result={"tools": [{"name": "ship", "inputSchema": {"type": "object"}}]})
-        case "tools/call":
-            call, asked = id, {"message": "Which warehouse?", "requestedSchema": form}
-            send(id=f"form-{id}", method="elicitation/create", params=asked)
-        case None:
-            send(id=call, result={"content": [{"type": "text", "text": str(message["result"])}]})
-        case _ if id is not None:
-            send(id=id, error={"code": -32601, "message": "Unknown"})
-"""
 SHIP = Call("ship", {"to": "Hull"}, namespace="mcp__shop")
 
 
@@ -63,11 +41,11 @@ trust_level = "trusted"
 
 def add_shop(lab: Lab) -> None:
     """After `set_up` with `await_tools`. `SHIP` needs approval, and then shows a form."""
-    script, config = lab.write("shop.py", _SHOP), lab.home / ".codex/config.toml"
+    config = lab.home / ".codex/config.toml"
     server = f"""
 [mcp_servers.shop]
 command = "{sys.executable}"
-args = ["{script}"]
+args = ["-IS", "{shop.__file__}"]
 omit_tools_from = ["deferred", "code_mode"]
 """
     config.write_text(config.read_text() + server)

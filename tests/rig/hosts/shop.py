@@ -1,9 +1,10 @@
-"""An MCP server whose one tool puts a form to the person."""
+"""An MCP server whose one tool has a form, and returns what was filled in."""
 
 import json
 import sys
 
-_FORM = {"type": "object", "properties": {"name": {"type": "string"}}, "required": ["name"]}
+_PLACE = {"type": "string", "enum": ["Leeds", "York"]}
+_FORM = {"type": "object", "properties": {"place": _PLACE}, "required": ["place"]}
 
 
 def _send(**message: object) -> None:
@@ -25,7 +26,8 @@ def serve() -> None:
                 form = {"message": "Which warehouse?", "requestedSchema": _FORM}
                 _send(id=json.dumps(id), method="elicitation/create", params=form)
             case None:
-                _send(id=json.loads(id), result={"content": [{"type": "text", "text": "Noted"}]})
+                said = {"type": "text", "text": str(message.get("result"))}
+                _send(id=json.loads(id), result={"content": [said]})
             case _ if id is not None:
                 _send(id=id, error={"code": -32601, "message": "No such method"})
 
