@@ -1,5 +1,6 @@
 """Codex's rollout and daemon correct its hooks. This process plays the daemon."""
 
+import asyncio
 import contextlib
 import json
 import os
@@ -19,7 +20,9 @@ from ipet_desktop.hosts.adapters import codex_socket, codex_watcher
 from ipet_desktop.hosts.adapters.codex import HOST
 from ipet_desktop.hosts.adapters.codex_processes import Terminal, Thread
 from ipet_desktop.hosts.adapters.codex_screens import Screens
+from ipet_desktop.hosts.agents import Sending
 from ipet_desktop.hosts.sessions import Origin
+from ipet_desktop.system import file_watch
 from ipet_desktop.system.processes import Process
 
 pytestmark = pytest.mark.anyio
@@ -135,7 +138,7 @@ async def test_a_refused_subagent_waits_no_longer(codex, is_hook_late):
         codex.payload("PermissionRequest", agent_id=id),
         codex.core.clock.now() - 0.15,
     )
-    await codex.core.agents.hear(HOST, asks, Origin(os.getpid()), before_the_end)
+    await codex.core.agents.hear(HOST, asks, Origin(os.getpid()), Sending(before_the_end))
     assert codex.session.state == "waiting"
     codex.row(file=rollout, type="turn_aborted")
     await until(lambda: not codex.session.needs)
@@ -158,6 +161,17 @@ async def test_a_subagent_that_asked_while_the_pet_was_closed_is_found(home):
         await until(lambda: codex.session.state == "working")
         codex.row(file=rollout, type="task_complete")
         await until(lambda: not codex.session.subagents)
+
+
+async def test_a_named_session_that_comes_back_leaves_nothing_watching(home):
+    codex = Codex(home)
+    with codex.core.agents.running():
+        await codex.play("UserPromptSubmit")
+    named = {"id": "one", "thread_name": "Cart"}
+    (home / ".codex/session_index.jsonl").write_text(json.dumps(named) + "\n")
+    with codex.core.agents.running():
+        assert codex.session.title == "Cart"
+    assert asyncio.get_running_loop() not in file_watch._shared
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ class CodexHome:
 
     def _named(self, row: Row) -> None:
         name = self._names[row["id"]] = well_formed(row["thread_name"])
-        if name:
+        if name and row["id"] in self._listed:  # any other gets it with its welcome
             self._sessions.signal(f"{HOST.name}:{row['id']}", events.Titled(name))
 
     def _stir(self, secs: float = _GATHER_SECS) -> None:
