@@ -60,6 +60,8 @@ def measure(desktop: Desktop, options: argparse.Namespace) -> Iterator[Figure]:
     yield Figure(f"{run}: steps that did not come off", "count", total.count("lost"), 0, 0)
     for name in EXEMPTIONS:
         yield Figure(f"Exempt: {name}", "count", total.exempt[name], 0)
+    if len(total.settle_secs) < 2:
+        return
     times = [secs * 1000 for secs in total.settle_secs]
     changes = f"{len(times):,} changes of screen, until iPet agrees"
     yield Figure(f"{changes}: median", "ms", median(times), 0)

@@ -3,13 +3,14 @@
 import contextlib
 import random
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from rig.app import IPET
-from rig.days.judge import Complaint, Judge, Tally
+from rig.days.judge import Complaint, Fault, Judge, Tally
 from rig.days.pet import Pet, Row
 from rig.days.terminals import (
     AT_REST,
@@ -55,6 +56,17 @@ def live_a_day(
     desktop: Desktop, seed: int, steps: int, program: str = IPET, limit_secs: float = LIMIT_SECS
 ) -> Tally:
     """`program` is any `ipet`, with its `ipet-hook` beside it."""
+    tally = Tally()
+    try:
+        _live(desktop, seed, steps, program, limit_secs, tally)
+    except Exception:  # such as a traceback of the pet's, which must not cost the other findings
+        tally.faults.append(Fault("lost", f"the day of seed {seed}", traceback.format_exc()))
+    return tally
+
+
+def _live(
+    desktop: Desktop, seed: int, steps: int, program: str, limit_secs: float, tally: Tally
+) -> None:
     with (
         short_temp_dir() as home,
         Ntfy() as ntfy,
@@ -65,15 +77,14 @@ def live_a_day(
         Codex.set_up(lab, [lab.home / name for name in _TERMINALS])
         for host in ("claude", "codex"):
             lab.ipet("install", "--agent", host, "--yes")
-        return _Day(lab, pet, seed, limit_secs).live(steps)
+        _Day(lab, pet, seed, limit_secs, tally).live(steps)
 
 
 class _Day:
     """Screens and list are compared throughout. A step waits only for its own terminal's."""
 
-    def __init__(self, lab: Lab, pet: Pet, seed: int, limit_secs: float) -> None:
-        self._lab, self._pet, self._seed = lab, pet, seed
-        self._tally = Tally()
+    def __init__(self, lab: Lab, pet: Pet, seed: int, limit_secs: float, tally: Tally) -> None:
+        self._lab, self._pet, self._seed, self._tally = lab, pet, seed, tally
         self._story: list[str] = []
         self._began = time.monotonic()
         terminals = [kind(lab, name, self._wait) for name, kind in _TERMINALS.items()]
@@ -85,7 +96,7 @@ class _Day:
         self._looked_at = dict.fromkeys(terminals, 0.0)
         self._in_use: Terminal | None = None
 
-    def live(self, steps: int) -> Tally:
+    def live(self, steps: int) -> None:
         self._pet.come_back()
         for terminal in self._judges:
             self._take(Step(0, "start", terminal.open, terminal))
@@ -96,7 +107,6 @@ class _Day:
         if not self._pet.is_up:
             self._pet.come_back()
         self._settle(*self._judges)
-        return self._tally
 
     def _choose(self, chance: random.Random) -> Step:
         if chance.random() < (0.1 if self._pet.is_up else 0.3):
