@@ -1,6 +1,7 @@
 """What may interrupt you."""
 
 import re
+import sys
 
 import click
 
@@ -22,17 +23,27 @@ _SECS = {"s": 1, "m": 60, "": 60, "h": 3600}
 
 
 @click.command(help=_("Score whether a message is worth an interruption."))
-@click.argument("text")
+@click.argument("text", required=False)
 @click.option("--source", help=_("Where it comes from, such as alert or ci."))
 @click.option("--state", help=_("Suppose that you are active, busy or gone."))
+@click.option("--ending", is_flag=True, help=_("Judge it as the last message of an agent's turn."))
 @json_option
-def check(text: str, source: str | None, state: str | None) -> None:
-    result = call_app("interrupt_check", text=text_or_stdin(text), source=source, state=state)
-    if not printed_as_json(result):
+def check(text: str | None, source: str | None, state: str | None, ending: bool) -> None:
+    if text is None and sys.stdin.isatty():
+        raise IpetError(Code.INVALID_ARGUMENT, _("Give TEXT, or pipe it to standard input."))
+    text = text_or_stdin("-" if text is None else text)
+    result = call_app(
+        "interrupt_check", text=text, source=source, state=state, ending=ending or None
+    )
+    if printed_as_json(result):
+        return
+    if ending:
+        print_text(f"{result['ending']}  {one_line(result['sentence'], 300)}".rstrip())
+    else:
         verdict = _("Interrupt") if result["interrupt"] else _("Do not interrupt")
         print_text(f"{result['score']:.2f}  {verdict}")
-        for reason in result["reasons"]:
-            print_text(f"  {reason}")
+    for reason in result["reasons"]:
+        print_text(f"  {reason}")
 
 
 @click.command(

@@ -5,9 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from ipet_desktop.attention.ending import Ending, judge_ending
 from ipet_desktop.attention.inbox import Inbox
 from ipet_desktop.attention.items import Kind
 from ipet_desktop.attention.policy.placement import threshold
+from ipet_desktop.attention.scorer import Judgement
 from ipet_desktop.attention.situation import Presence, Situation
 from ipet_desktop.attention.stage import DoNotDisturb, Stage
 from ipet_desktop.attention.store import InboxStore
@@ -33,6 +35,13 @@ _SUPPOSED = {
     Presence.BUSY: N_("The user is busy."),
     Presence.GONE: N_("Nobody is at the desk."),
 }
+# An ending's class stands in for its score, so that `interrupt` never contradicts `ending`.
+_ENDINGS: dict[Ending, tuple[float, str]] = {
+    "blocked": (1.0, N_("The work cannot go on without the user.")),
+    "failed": (1.0, N_("The agent gave up.")),
+    "offer": (0.0, N_("The work is done, and an optional offer follows.")),
+    "done": (0.0, N_("The turn ended, and nothing is asked.")),
+}
 
 SupposedPresence = Annotated[
     Literal["active", "busy", "gone", "unknown"] | None,
@@ -47,6 +56,7 @@ class CheckArguments(DeviceArguments):
     text: Text = Field(description="The message, in English, Chinese or both.")
     source: str = Field("", max_length=200, description="Such as agent, alert, ci or chat.")
     state: SupposedPresence = Field(None, description="Suppose this, in place of what is sensed.")
+    ending: bool = Field(False, description="Judge the text as the last message of a turn.")
 
 
 class Checked(Model):
@@ -54,6 +64,8 @@ class Checked(Model):
     interrupt: bool
     reasons: list[str]
     threshold: float
+    ending: Ending | None = Field(None, description="How the turn ended, if that was asked.")
+    sentence: str | None = Field(None, description="The sentence that decided `ending`.")
 
 
 @capability(
@@ -64,7 +76,12 @@ class Checked(Model):
 async def interrupt_check(
     args: CheckArguments, taste: Taste, config: Config, surroundings: Surroundings | None
 ) -> Checked:
-    judgement, settings = taste.judge(args.text, args.source), config.settings
+    ending, settings = judge_ending(args.text) if args.ending else None, config.settings
+    if ending:
+        worth, why = _ENDINGS[ending.kind]
+        judgement = Judgement(worth, (_(why),))
+    else:
+        judgement = taste.judge(args.text, args.source)
     reasons, bar = list(judgement.reasons), threshold(settings)
     situation = surroundings.now() if surroundings else Situation()
     presence = Presence(args.state or situation.presence)
@@ -76,7 +93,14 @@ async def interrupt_check(
     if settings.low_disturbance and score < bar and presence is not Presence.BUSY:
         reasons.append(_("In low-disturbance mode it would wait for a pause in typing."))
     interrupt = score >= bar and presence is not Presence.BUSY
-    return Checked(score=score, interrupt=interrupt, reasons=reasons, threshold=bar)
+    return Checked(
+        score=score,
+        interrupt=interrupt,
+        reasons=reasons,
+        threshold=bar,
+        ending=ending.kind if ending else None,
+        sentence=ending.sentence if ending else None,
+    )
 
 
 class Feedback(Model):
