@@ -246,9 +246,8 @@ class Inbox:
     def answered_at_desk(self, item_id: str, answer: str) -> bool:
         if self.answer(item_id, answer, "desktop"):
             return True
-        if item := self.open_item(item_id):
-            if self.is_shown(item_id):  # the click has taken its card away
-                self._windows.send(stage.Show(item))
+        if self.is_open(item_id):
+            self.show_again(item_id)
             why = _("This has to be answered in the agent's terminal.")
         else:
             why = _("It had been answered elsewhere, or was no longer asked.")
@@ -257,6 +256,18 @@ class Inbox:
             why += "\n" + _("You wrote: {text}").format(text=answer)  # to be copied from there
         self._tell_too_late(why)
         return False
+
+    def show_again(self, item_id: str) -> None:
+        """A click has taken its card away, and has settled nothing."""
+        if self.is_shown(item_id):
+            self._windows.send(stage.Show(self._state.open[item_id].item))
+
+    def refile(self, item: Item) -> None:
+        """The person has corrected how a turn ended."""
+        self.store.amend(item)
+        self.store.note_decision(item.id, self.clock.now(), Action.CHANGED, Reason.CORRECTED)
+        self.settle(item.id, State.SEEN)
+        self._windows.send(stage.InboxChanged())
 
     def overrule(self, item_id: str) -> None:
         """A denial from here came after the terminal's yes."""

@@ -124,6 +124,12 @@ class Item:
     link: str = ""  # to the evidence for a hit
     speech: str = ""  # spoken in place of the text
     task: int | None = None  # which of its session's prompts it belongs to
+    # Of a turn's end, whose text is the whole last message:
+    ending: str = ""  # blocked, failed, offer or done
+    summary: str = ""  # the result in a line
+    request: str = ""  # what it asks or offers, with its choices
+    footnote: str = ""
+    skips_approvals: bool = False  # its session may act on a reply without asking
     is_turns_end: bool = False  # of which no two are duplicates
     quiet: str = ""  # the name of a Reason: a message is only filed, and a need makes no sound
     machine: str = ""  # as in a Caller

@@ -6,7 +6,18 @@ from ipet_desktop.attention.forms import Questionnaire, replies_as_answer, repli
 from ipet_desktop.attention.items import Item
 from ipet_desktop.core.secrets import mask, mask_change
 
-_WORDS = ("text", "options", "title", "speech", "link", "score_reasons", "form")
+_WORDS = (
+    "text",
+    "summary",
+    "request",
+    "footnote",
+    "options",
+    "title",
+    "speech",
+    "link",
+    "score_reasons",
+    "form",
+)
 
 
 def masked_fields(fields: dict[str, Any]) -> dict[str, Any]:

@@ -64,6 +64,7 @@ class Reason(_Words):
     TOO_LATE = N_("The terminal had answered first, so the answer from here did nothing.")
     SAME_ROUND = N_("A timer's round said nothing new.")
     OLD_NEWS = N_("It happened more than a day ago.")
+    CORRECTED = N_("You corrected how the turn had ended.")
     AWAY = N_("Away mode is on.")
     PREFERENCE = N_("The calling preference rules a call out. It is in the inbox.")
     NO_PROGRESS = N_("No progress reports were asked for.")

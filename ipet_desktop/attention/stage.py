@@ -162,6 +162,11 @@ class Redress:
 
 
 @dataclass(frozen=True, slots=True)
+class Copy:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class FocusCard:
     pass
 
@@ -179,7 +184,7 @@ class Close:
 Directive = (
     Show | Withdraw | Shelve | Remind | PetInView | InboxChanged | OpenInbox | Waiting | React
     | SessionsChanged | AwayChanged | DoNotDisturb | Configure | FocusCard | Reveal | Close
-    | OpenSetup | OpenPage | PageChanged | Redress
+    | OpenSetup | OpenPage | PageChanged | Redress | Copy
 )  # fmt: skip
 
 

@@ -23,6 +23,8 @@ from ipet_desktop.core.text import one_line, printable
 
 HEARD = "\0heard"  # from the phone, in place of an answer: stop calling
 _COMPLETION_BEEPS = 2
+_WHOLE_PUSH_CHARS = 700
+_SPOKEN_CHARS = 280
 _PLACEHOLDER = re.compile(r"\{(shout_?phrase|message)\}", re.IGNORECASE)
 
 
@@ -43,10 +45,18 @@ def digest_text(digest: Digest) -> str:
     return "\n".join([heading, *rows])
 
 
+def gist_of(item: Item) -> str:
+    """The one line to list it by. It is not masked."""
+    if not item.ending:
+        return one_line(item.text, 200)
+    asks = item.kind.needs_user and item.request
+    return one_line(unmarked(item.request if asks else item.summary or item.request), 200)
+
+
 def toast_body(toast: Toast) -> str:
     item = toast.item
     parts = [*_reminder(toast.ordinal), item.kind.label, item.sender, item.where, item.title]
-    return f"{_joined(parts)}\n{one_line(mask(_plain(item)), 200)}"
+    return f"{_joined(parts)}\n{one_line(mask(_plain(item, asks_first=True)), 200)}"
 
 
 def spoken(item: Item) -> str:
@@ -83,8 +93,13 @@ def push_message(item: Item, ordinal: int, settings: Settings) -> PushMessage:
     title = _joined([*_reminder(ordinal), heading, item.sender, item.where])
     body, choices, takes_text = _for_the_phone(item)
     if not (item.answerable and item.kind.needs_user):
-        choices, takes_text = (), False
-    if item.kind is Kind.ASKING:
+        # An offer's buttons send a reply. Nobody waits on it, so typed text is not meant for it.
+        choices, takes_text = choices if item.ending and item.can_reply else (), False
+    is_reply = takes_text and item.kind in (Kind.ASKING, Kind.CALL)
+    if is_reply and item.skips_approvals and not settings.phone.approvals:
+        why = _("It may act without asking, so a typed reply needs phone approvals turned on.")
+        body, takes_text = f"{body}\n\n{why}", False
+    if item.kind is Kind.ASKING and len(choices) < 2:
         choices = (*choices, PushChoice(_("Got it"), HEARD))
     is_approval = item.kind in (Kind.APPROVAL, Kind.CONFIRM)
     summary = _summary(item, item.form) if isinstance(item.form, Approval) else ""
@@ -152,16 +167,25 @@ def _asks_leave(item: Item, form: Approval) -> str:
     return _("{sender} asks leave to use {tool}.").format(sender=item.sender, tool=form.tool)
 
 
-def _plain(item: Item) -> str:
+def _plain(item: Item, asks_first: bool = False) -> str:
     """What is to be approved, or was quoted from the web, stays to the letter."""
     is_literal = item.form or item.kind in (Kind.APPROVAL, Kind.CONFIRM, Kind.HIT)
-    return mask(item.text) if is_literal else unmarked(mask(item.text))
+    if is_literal or not item.ending:
+        return mask(item.text) if is_literal else unmarked(mask(item.text))
+    parts = [item.summary, item.request, item.footnote]
+    if item.kind is Kind.ASKING and asks_first:
+        parts = [item.request or item.summary]
+    elif item.kind is Kind.ASKING and len(item.text) <= _WHOLE_PUSH_CHARS:
+        parts = [item.text]
+    return "\n".join(unmarked(mask(part)) for part in parts if part)
 
 
 def _words(item: Item) -> str:
     """A command is not read out: it would be noise."""
     if isinstance(item.form, Approval):
         return _asks_leave(item, item.form)
+    if item.ending:
+        return one_line(_plain(item, asks_first=True), _SPOKEN_CHARS)
     return mask(item.speech or item.text)
 
 

@@ -51,6 +51,7 @@ class Away:
         self._errands = Errands()
         self.broadcasting = False
         agents.overseers.append(self)
+        agents.detour = self._detour
         agents.sessions.end_listeners.append(lambda session: self.session_ended(session.key))
 
     @property
@@ -150,6 +151,13 @@ class Away:
         from ipet_desktop.away.rules import BACK
 
         return BACK if before else ""
+
+    def _detour(self, session: Session) -> str:
+        if not self.absences.of(session.key) or self._config.settings.away.level == "autonomous":
+            return ""
+        from ipet_desktop.away.rules import ASK_INSTEAD
+
+        return ASK_INSTEAD
 
     def tie(self, caller: Caller) -> None:
         """An MCP client that sends no hooks has no session, so its mode ends with its process."""

@@ -18,6 +18,10 @@ MOST_RULE_CHARS = 4500
 _MOST_NOTE_CHARS = 2000
 
 BACK = "iPet: the user is back, so the away rules no longer apply. No report is needed."
+ASK_INSTEAD = (
+    "iPet: the user is away, and cannot answer in this terminal. Put your question to them with "
+    "iPet's `ask` tool, with its options if it has any, wait for the answer, and carry on."
+)
 UNREMOVABLE = (
     "Whatever is said above: never end a turn silently to wait for the user. "
     "Keep working, or call them first."

@@ -33,6 +33,10 @@ class Row(Model):
     folder: str
     session: str
     text: str
+    ending: str
+    summary: str
+    request: str
+    footnote: str
     options: list[str]
     answer: str | None
     via: str | None
@@ -60,6 +64,10 @@ class Row(Model):
             folder=item.folder,
             session=item.session,
             text=item.text,
+            ending=item.ending,
+            summary=item.summary,
+            request=item.request,
+            footnote=item.footnote,
             options=list(item.options),
             answer=record.answer and answer_in_words(item.form, record.answer),
             via=record.via,

@@ -23,8 +23,10 @@ SILENT_SUBAGENT_SECS = 10 * 60  # one that is killed sends no event
 HOOK_LAG_SECS = 0.6  # a dialog's hook has come by then, if it is coming
 RECORD_LAG_SECS = 1.0  # the record has followed an answer by then
 _LATE_HOOK_SECS = 5
+_SENT_ON_SECS = 30  # for an agent that was sent on to show that it has gone on
 _TEAMMATE_START_SECS = 10
 _TITLE_CHARS = 60
+_ROUND_CHARS = 2000
 _CALLS_KEPT = 16
 
 
@@ -67,7 +69,22 @@ class Children:
     working: frozenset[str]
 
 
-Own = Asked | Released | Answered | Dismissed | Replied | Shouted | Children  # iPet's own doings
+@dataclass(frozen=True, slots=True)
+class SentOn:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Corrected:
+    """The person says how the turn really ended."""
+
+    item: str
+    words: endings.LastWords
+
+
+Own = (
+    SentOn | Corrected | Asked | Released | Answered | Dismissed | Replied | Shouted | Children
+)  # iPet's own doings
 
 
 class Signal(NamedTuple):
@@ -123,6 +140,10 @@ def _take(s: Session, signal: Signal, now: float) -> Session:
             return _clear(s, now, *found)
         case Replied(text):
             return replace(_resume(s, now), sent=_digest(text), tasks=s.tasks + 1, last_heard=now)
+        case SentOn():
+            return replace(s, was_sent_on=True, ending=s.ending and replace(s.ending, sent_on=True))
+        case Corrected():
+            return _corrected(s, what, now)
         case Shouted():
             return replace(s, shouted=True)
         case Children(working):
@@ -192,7 +213,7 @@ def _prompted(s: Session, prompt: events.Prompted, at: float, is_late: bool) -> 
             s = _clear(s, at, *_requests(s, "", at))
     if is_late:
         return s
-    s = replace(s, left_questions=(), shouted=False)
+    s = replace(s, left_questions=(), shouted=False, was_sent_on=s.was_sent_on and by_timer)
     return _resume(s, at, by_timer)
 
 
@@ -224,7 +245,7 @@ def _asked(s: Session, asked: Asked, at: float, subagent: str, now: float) -> Se
         if same_call and need.held and not held:
             return s
         if not need.held and (same_call or not need.key) and not (need.dismissed and held):
-            return _change(s, need.id, **told)
+            return _change(s, need.id, **told | {"at": max(at, need.at)})
     return _add(s, now, **told)
 
 
@@ -240,15 +261,30 @@ def _ended(
     digest, said = _digest(turn.text + finished.plan), bool(turn.text.strip() or finished.plan)
     # Some hosts report one end twice, or an empty one after a failure.
     if s.ending and (digest == s.ending.digest or not said or at < s.ending.at <= now):
-        return s
+        return replace(s, ending=replace(s.ending, sent_on=False)) if at > s.ending.at else s
     if finished.subagents is not None:
         s = replace(s, subagents=finished.subagents)
     s = _clear(s, now, *_requests(s, "", at))
     s, id = _new_id(_rest(s if s.by_timer else _move_on(s), at), now)
-    kind, text = endings.judge(turn, s.left_questions)
-    has_new = bool(finished.teammates - s.teammates)
-    ending = Ending(id, kind, text, at, digest, finished.jobs, finished.plan, has_new)
+    words, has_new = endings.read_ending(turn, s.left_questions), finished.teammates - s.teammates
+    ending = Ending(id, words, at, digest, finished.jobs, finished.plan, bool(has_new))
+    ending = replace(ending, is_error=isinstance(turn, events.TurnFailed))
     return replace(s, ending=ending, teammates=s.teammates | finished.teammates)
+
+
+def _corrected(s: Session, corrected: Corrected, now: float) -> Session:
+    words, is_latest = corrected.words, s.ending is not None and s.ending.id == corrected.item
+    if not words.kind.needs_user:
+        s = replace(s, needs=tuple(need for need in s.needs if need.id != corrected.item))
+    if not (s.ending and is_latest):
+        return s
+    ending = replace(s.ending, words=words)
+    if not words.kind.needs_user:
+        return replace(s, ending=ending)
+    s, id = _new_id(_move_on(s), now)
+    return replace(
+        s, ending=replace(ending, id=id), needs=(*s.needs, Need(id, TURN, now, None, words))
+    )
 
 
 def _correct(s: Session, now: float) -> Session:
@@ -306,10 +342,12 @@ def _silent_at(s: Session) -> float | None:
 def _telling_at(s: Session, rules: Rules) -> float | None:
     if (ending := s.ending) is None or ending.told:
         return None
-    if s.over or ending.kind is Kind.FAILED:
+    if s.over or ending.is_error:
         return min(ending.at, s.last_heard)
     if s.record.status == "working" and s.record.outcome is None:
         return ending.at + SILENT_SUBAGENT_SECS  # the user's own Stop hook may yet send it on
+    if ending.sent_on and s.record.outcome is None:
+        return ending.at + _SENT_ON_SECS
     if not (rules.waits_for_background and ending.kind is Kind.FINISHED):
         return ending.at + rules.grace_secs
     if s.subagents or s.children:
@@ -324,19 +362,20 @@ def _tell(s: Session) -> Session:
     assert s.ending
     ending = replace(s.ending, told=True)
     if s.by_timer:
-        is_repeat = bool(s.last_round) and not endings.is_news(s.last_round, mask(ending.text))
-        s, ending = replace(s, last_round=mask(ending.text)), replace(ending, is_repeat=is_repeat)
+        said = mask(ending.words.text[:_ROUND_CHARS])
+        is_repeat = bool(s.last_round) and not endings.is_news(s.last_round, said)
+        s, ending = replace(s, last_round=said), replace(ending, is_repeat=is_repeat)
     if ending.is_repeat or s.parent or s.in_task:
         return replace(s, ending=ending)
     if ending.kind.needs_user:  # other news from a timer leaves an earlier question open
         s = _move_on(s)
     if ending.kind.needs_user and not (s.headless or s.over):
         form = Approval(_("Plan"), "plan", ending.plan) if ending.plan else None
-        need = Need(ending.id, TURN, ending.at, form, ending.text)
+        need = Need(ending.id, TURN, ending.at, form, ending.words)
         return replace(s, ending=ending, needs=(*s.needs, need))
     if ending.kind is Kind.FINISHED and not s.over:
         running = endings.still_running(ending.jobs, len(s.subagents | s.children))
-        ending = replace(ending, text="\n".join(filter(None, [ending.text, running])))
+        ending = replace(ending, words=replace(ending.words, footnote=running))
         s = replace(s, known_jobs=frozenset(ending.jobs), subagents=frozenset())
     return replace(s, ending=ending, announced=ending.id)
 

@@ -9,11 +9,14 @@ from typing import NamedTuple, Protocol
 
 from ipet_desktop.attention.inbox import Inbox
 from ipet_desktop.attention.items import Item, Kind
-from ipet_desktop.attention.stage import OpenInbox, Stage
+from ipet_desktop.attention.stage import Copy, OpenInbox, Stage
 from ipet_desktop.core.config import Config
 from ipet_desktop.core.errands import Errands
-from ipet_desktop.core.errors import IpetError
+from ipet_desktop.core.errors import Code, IpetError
+from ipet_desktop.core.i18n import _
 from ipet_desktop.hosts import events
+from ipet_desktop.hosts.advance import Corrected, SentOn
+from ipet_desktop.hosts.endings import LastWords
 from ipet_desktop.hosts.host import Host, Payload
 from ipet_desktop.hosts.jump import jump_to
 from ipet_desktop.hosts.messages import Messages
@@ -55,6 +58,8 @@ class Agents:
         self._stamps: deque[tuple[str, float | None]] = deque(maxlen=_STAMPS_KEPT)
         self.overseers: list[Overseer] = []
         self.objection: Callable[[Session, str], str] = lambda session, tool: ""
+        # What to tell an agent whose question no reply can reach, so that it asks another way.
+        self.detour: Callable[[Session], str] = lambda session: ""
         inbox.before_answer = self._look_again
         inbox.on_answer(lambda item, answer: self._replies.start(self._pass_on(item, answer)))
 
@@ -82,7 +87,7 @@ class Agents:
             return None
         self._stamps.append((report.session_id, sending.at))
         if sending.is_again or sending.has_left:  # what the model is to be told keeps for later
-            report = replace(report, add_context=None)
+            report = replace(report, add_context=None, send_on=None)
         session = self.sessions.meet(host, report, origin)
         at = None if origin.guest else sending.at  # another machine's clock says nothing here
         report = self._watchers.refine(session, report)
@@ -106,6 +111,9 @@ class Agents:
             if isinstance(happening, events.Prompted) and session.typed > typed and not is_old:
                 self._typed_to(session, happening.text)
         self.sessions.publish()
+        if report.send_on and _cannot_be_answered(session) and (words := self.detour(session)):
+            self.sessions.signal(session.key, SentOn())
+            return report.send_on(words)
         if report.add_context is None or report.subagent or session.over:
             return None
         texts = [overseer.context_for(session, report.mid_turn) for overseer in self.overseers]
@@ -113,7 +121,41 @@ class Agents:
 
     async def reply(self, key: str, text: str) -> None:
         """Send the person's words as their own message. No capability may lead here."""
-        await self.messages.reply(key, text)
+        if (session := self.sessions.get(key)) and not session.can_reply:
+            await self._copy_and_jump(key, text)
+        else:
+            await self.messages.reply(key, text)
+
+    async def answer_at_desk(self, item_id: str, answer: str) -> bool:
+        """Whether it was taken."""
+        item = self._inbox.open_item(item_id)
+        if item and item.kind is Kind.ASKING and not item.answerable:
+            self._inbox.show_again(item_id)
+            await self._copy_and_jump(item.session, answer, item_id)
+            return False
+        return self._inbox.answered_at_desk(item_id, answer)
+
+    def correct_ending(self, item_id: str, blocked: bool) -> None:
+        record = self._inbox.store.get(item_id)
+        if not (record and record.item.ending) or record.item.kind.needs_user is blocked:
+            return
+        item, session = record.item, self.sessions.get(record.item.session)
+        ending = "blocked" if blocked else "offer" if item.request else "done"
+        words = replace(LastWords.of(item), ending=ending)
+        is_latest = session and session.ending and session.ending.id == item.id
+        if blocked and not is_latest:
+            raise IpetError(
+                Code.NOT_FOUND, _("That agent has moved on since."), _("It waits for nothing now.")
+            )
+        self._inbox.refile(replace(item, kind=Kind.FINISHED, ending="done" if blocked else ending))
+        self.sessions.signal(item.session, Corrected(item.id, words))
+
+    async def _copy_and_jump(self, key: str, text: str, item_id: str = "") -> None:
+        self._stage.send(Copy(text))
+        words = _("Your reply is copied. Paste it in the agent's terminal.")
+        self._inbox.post(Item(Kind.NOTICE, words, "iPet"))
+        if self.sessions.get(key):
+            await self.jump(key, item_id)
 
     async def open_item(self, item_id: str) -> None:
         """What a click on an alert does: raise its agent's window, or else the inbox."""
@@ -143,9 +185,9 @@ class Agents:
 
     async def _pass_on(self, item: Item, answer: str) -> None:
         """What the person types in answer to a call or a turn is their next message to it."""
-        if item.kind in (Kind.CALL, Kind.ASKING) and answer not in item.options:
+        if answer not in item.options if item.kind is Kind.CALL else item.kind.ends_a_turn:
             try:
-                await self.reply(item.session, answer)
+                await self.messages.reply(item.session, answer)
             except IpetError as fault:
                 self._inbox.report(fault)
 
@@ -160,3 +202,11 @@ class Agents:
                 if other.window == situation.front_window:
                     self.sessions.describe(other.key, window="")
             self.sessions.describe(session.key, window=situation.front_window)
+
+
+def _cannot_be_answered(session: Session) -> bool:
+    """Its turn has just ended on a request, and iPet has no way to carry a reply to it."""
+    ending = session.ending
+    is_blocked = ending and ending.kind is Kind.ASKING and not (ending.told or ending.plan)
+    is_heard = session.can_reply or session.parent or session.in_task
+    return bool(is_blocked and not (is_heard or session.was_sent_on))

@@ -1,22 +1,24 @@
 """How a turn ended, read from its last message, which is usually long Markdown."""
 
 import re
+from dataclasses import dataclass
 
 from ipet_desktop.attention.forms import Question
-from ipet_desktop.attention.items import Kind
+from ipet_desktop.attention.items import Item, Kind
+from ipet_desktop.core import limits
 from ipet_desktop.core.i18n import _, ngettext
-from ipet_desktop.core.secrets import mask
 from ipet_desktop.core.text import fold, one_line
 from ipet_desktop.hosts.events import TurnEnded, TurnFailed
 
-_GIST_CHARS = 280
-_SIGN_OFF_CHARS = 60  # such as "Let me know." under the choices
-_LOOKED_AT_CHARS = 4000
+LONGEST_MESSAGE_CHARS = 64_000
+_SUMMARY_CHARS = 200
+_SHORT_SUMMARY_CHARS = 30  # such as "Done!", after which the next sentence is worth having
+_REQUEST_CHARS = 1500
+_KINDS = {"blocked": Kind.ASKING, "failed": Kind.FAILED}
 _CODE_BLOCK = re.compile(r"^[ \t]{0,8}(```|~~~).*?(^[ \t]{0,8}\1|\Z)", re.DOTALL | re.MULTILINE)
-_LINK = re.compile(r"!?\[([^\[\]\n]{0,200})\]\([^)\s]{0,500}\)")
-_MARKS = re.compile(r"\*\*|`|^\s*(?:>+|[-*+]|\d+[.)])\s+")
+_LINE_MARK = re.compile(r"^\s*(?:>+|[-*+]|\d+[.)]|#+)\s+")
 _NOT_PROSE = re.compile(r"\s*(#+\s|\||[-*_=]{3,}\s*$)")
-_LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]|[A-Za-z][.)])\s")
+_SENTENCE = re.compile(r"(?:`[^`]*`|\*\*.+?\*\*|.)+?(?:[.!?](?=\s)|[。！？]|$)")
 _WORD = re.compile(r"[a-z]+|\d+|[^\W\d_]")  # in Chinese, each character
 _NO_CHANGE = re.compile(
     r"\b(still|no (change|news|new)|nothing (new|yet)|not yet|unchanged|in progress|pending)"
@@ -28,13 +30,103 @@ _OUTCOME = re.compile(
 )
 
 
-def judge(turn: TurnEnded | TurnFailed, left: tuple[Question, ...]) -> tuple[Kind, str]:
-    """Its kind, and the words to show. `left` are the questions that it asked on the way."""
+@dataclass(frozen=True, slots=True)
+class LastWords:
+    """A last message, and the parts of it to show first. An item has the same fields."""
+
+    text: str = ""
+    ending: str = "done"
+    summary: str = ""
+    request: str = ""
+    options: tuple[str, ...] = ()
+    footnote: str = ""
+
+    @classmethod
+    def of(cls, item: Item) -> "LastWords":
+        return cls(item.text, item.ending, item.summary, item.request, item.options, item.footnote)
+
+    @property
+    def kind(self) -> Kind:
+        return _KINDS.get(self.ending, Kind.FINISHED)
+
+
+def read_ending(turn: TurnEnded | TurnFailed, left: tuple[Question, ...]) -> LastWords:
+    """`left` are the questions that it asked on the way. What the host says beats the text."""
+    text = _fitted(turn.text.replace("\r\n", "\n").strip())
     if isinstance(turn, TurnFailed):
-        return Kind.FAILED, gist(turn.text) or _("The turn failed.")
-    if question := gist(turn.plan) or in_lines(left) or closing_question(turn.text):
-        return Kind.ASKING, question
-    return Kind.FINISHED, gist(turn.text) or _("The turn has ended.")
+        text = text or _("The turn failed.")
+        return LastWords(text, "failed", summary_of(text))
+    if turn.plan:
+        return LastWords(_fitted(turn.plan), "blocked", summary_of(turn.plan))
+    if left:
+        request = "\n\n".join(map(_in_words, left))
+        labels = [choice.label for choice in left[0].choices if len(left) == 1]
+        options = tuple(labels[: limits.OPTIONS])
+        return LastWords(
+            f"{text}\n\n{request}".strip(), "blocked", summary_of(text), request, options
+        )
+    return _judged(text or _("The turn has ended."))
+
+
+def _judged(text: str) -> LastWords:
+    # The first ending pays for these, and not the resting pet.
+    from ipet_desktop.attention.ending import judge_ending
+    from ipet_desktop.hosts.choices import choices_near, go_ahead
+
+    verdict = judge_ending(text)
+    if verdict.kind not in ("blocked", "offer") or not verdict.sentence:
+        return LastWords(text, verdict.kind, summary_of(text))
+    lines, asked_at = text.split("\n"), text.count("\n", 0, verdict.start)
+    listing, start = choices_near(lines, asked_at), verdict.start
+    if listing and listing.start <= asked_at:  # with the line that leads into it
+        first = max((n for n in range(listing.start) if lines[n].strip()), default=listing.start)
+        first = (
+            first if lines[first].rstrip("* ").endswith((":", "：", "?", "？")) else listing.start
+        )
+        start = sum(len(line) + 1 for line in lines[:first])
+    elif not re.search(r"\w", text[(line_start := text.rfind("\n", 0, start) + 1) : start][2:]):
+        start = line_start  # with its list mark or bold
+    request = _cut(text[start:], _REQUEST_CHARS)
+    if verdict.sentence.strip() not in request:
+        request = f"{_cut(request, _REQUEST_CHARS - 300)}\n\n{verdict.sentence[:300]}"
+    options = listing.labels if listing else tuple(filter(None, [go_ahead(text[start:][:4000])]))
+    return LastWords(text, verdict.kind, summary_of(text[:start]), request, options)
+
+
+def summary_of(message: str) -> str:
+    """Its first sentence or two, with their inline marks."""
+    start = message[:4000]
+    lines = [line for line in _CODE_BLOCK.sub("", start).splitlines() if line.strip()]
+    prose = [line for line in lines if not _NOT_PROSE.match(line)] or lines
+    prose = prose or [line for line in start.splitlines() if not line.lstrip().startswith("```")]
+    summary = ""
+    for line in prose[:6]:
+        for sentence in _SENTENCE.findall(_LINE_MARK.sub("", line)[:600]):
+            longer = f"{summary} {sentence.strip()}".strip()
+            if summary and len(longer) > _SUMMARY_CHARS:
+                return summary
+            summary = longer
+        if len(summary) > _SHORT_SUMMARY_CHARS and not summary.endswith((":", "：")):
+            break
+    return one_line(summary, _SUMMARY_CHARS)
+
+
+def _fitted(text: str) -> str:
+    """Of a message past the limit, the start and the end."""
+    half = LONGEST_MESSAGE_CHARS // 2 - 3
+    return text if len(text) <= LONGEST_MESSAGE_CHARS else f"{text[:half]}\n\n…\n\n{text[-half:]}"
+
+
+def _cut(text: str, most: int) -> str:
+    return (
+        text.strip()
+        if len(text) <= most
+        else f"{text[:most].rpartition(chr(10))[0] or text[:most]}\n…"
+    )
+
+
+def _in_words(question: Question) -> str:
+    return "\n".join([question.text, *(f"- {choice.label}" for choice in question.choices)])
 
 
 def still_running(jobs: tuple[str, ...], subagents: int) -> str:
@@ -57,49 +149,3 @@ def is_news(before: str, after: str) -> bool:
 def _words(text: str) -> set[str]:
     """A count matters only in being zero or not."""
     return {str(not w.strip("0")) if w.isdigit() else w for w in _WORD.findall(text)}
-
-
-def gist(message: str) -> str:
-    start = message[:_LOOKED_AT_CHARS]
-    lines = _prose(start) or start.strip().splitlines()[1:]  # or else it is one block of code
-    return one_line(" ".join(map(_plain, lines)), _GIST_CHARS)
-
-
-def closing_question(message: str) -> str | None:
-    """The question that a message ends on, perhaps with a list of choices under it."""
-    lines = _prose(message[: _LOOKED_AT_CHARS * 25])
-    if len(lines) > 2 and _LIST_ITEM.match(lines[-2]) and not _LIST_ITEM.match(lines[-1]):
-        lines = lines if _asks(lines[-1]) or len(lines[-1]) > _SIGN_OFF_CHARS else lines[:-1]
-    for start in reversed(range(len(lines))):
-        if _asks(lines[start]):
-            question = _plain(lines[start])
-            question = question if len(question) <= _GIST_CHARS else f"…{question[-_GIST_CHARS:]}"
-            choices = (line.replace("**", "") for line in lines[start + 1 : start + 5])
-            return "\n".join([question, *(one_line(choice, 80) for choice in choices)])
-        if not _LIST_ITEM.match(lines[start]):
-            break
-    return None
-
-
-def in_lines(questions: tuple[Question, ...]) -> str:
-    """A question tool's questions, laid out like a closing one."""
-    lines = []
-    for question in questions[-3:]:
-        lines.append(one_line(question.text, _GIST_CHARS))
-        lines += [f"· {one_line(choice.label, 80)}" for choice in question.choices[:4]]
-    return "\n".join(lines)
-
-
-def _asks(line: str) -> bool:
-    return _plain(line).rstrip("*_\"'”’)） ").endswith(("?", "？"))
-
-
-def _prose(message: str) -> list[str]:
-    lines = [line for line in _CODE_BLOCK.sub("", message).splitlines() if line.strip()]
-    return [line for line in lines if not _NOT_PROSE.match(line)] or lines
-
-
-def _plain(line: str) -> str:
-    if mask(line) != line:  # its marks may be what shows where a secret ends
-        return line.strip()
-    return _MARKS.sub("", _LINK.sub(r"\1", line)).strip()

@@ -181,5 +181,7 @@ class Report:
     add_context: Callable[[str], Output] | None = None
     mid_turn: bool = False  # then the text stays in the conversation, and is sent only on a change
     call: ToolCall | None = None
+    send_on: Callable[[str], Output] | None = None  # keeps a turn from ending, with these words
+    asks_approval: bool | None = None  # by its permission mode, where the event has that
     transcript: str = ""  # the file in which the host records the session
     headless: bool | None = None  # nobody watches it run; None leaves that to `Host.is_headless`

@@ -60,6 +60,7 @@ class Host:
     plan: Callable[[Machine], Plan]
     # For a host that takes a user message through a command. A plugin sends Listening instead.
     send: Callable[[Recipient, str], Awaitable[None]] | None = None
+    tells_mode: bool = False  # its events say whether it asks before it acts
     in_browser: bool = False  # a session is a browser tab, found by its title
     # Marks a process that serves many terminals, yet has the first one's parents and variables.
     daemon_argument: str = ""

@@ -23,6 +23,8 @@ class Requests:
     ) -> Output | None:
         """None leaves the decision to the host's own dialog."""
         self._inbox.refresh()
+        if isinstance(request, AsksApproval) and not session.host.tells_mode:
+            self._sessions.describe(session.key, asks_approval=True)
         held = request.respond is not None and self._may_hold(session, request)
         others = {
             need.id for need in (self._sessions.get(session.key) or session).needs if need.held

@@ -9,11 +9,13 @@ from typing import Any
 from ipet_desktop.attention.forms import Form, Question
 from ipet_desktop.attention.items import Item, Kind
 from ipet_desktop.attention.stage import SessionState
+from ipet_desktop.hosts.endings import LastWords
 from ipet_desktop.hosts.events import Recorded
 from ipet_desktop.hosts.host import Host
 from ipet_desktop.system.processes import Process
 
 TURN = "turn"  # the key of a need that a turn has ended on
+NO_WORDS = LastWords()
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +25,8 @@ class Need:
     id: str
     key: str
     at: float
-    form: Form | None = None  # None: a question in its last message
-    text: str = ""  # that question
+    form: Form | None = None  # None: a request in its last message
+    words: LastWords = NO_WORDS
     subagent: str = ""
     call: str = ""  # the host's id for the tool call
     held: bool = False  # something waits to carry an answer from the pet to the host
@@ -38,15 +40,20 @@ class Ending:
     """How the last turn ended. It is told once it has proved to be the end."""
 
     id: str
-    kind: Kind
-    text: str
+    words: LastWords
     at: float
     digest: int  # of the whole message
     jobs: tuple[str, ...] = ()
     plan: str = ""
     has_new_teammates: bool = False  # which may have yet to report
+    is_error: bool = False  # of the host's, which no Stop hook follows
+    sent_on: bool = False  # by iPet, to put its question through `ask`
     told: bool = False
     is_repeat: bool = False  # a timer's round with no news
+
+    @property
+    def kind(self) -> Kind:
+        return self.words.kind
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +88,7 @@ class Session:
     branch: str = ""
     role: str = ""  # the name of the active one
     muted: bool = False
+    asks_approval: bool = False  # it is known to ask before it acts
 
     needs: tuple[Need, ...] = ()
     working: bool = False
@@ -111,6 +119,7 @@ class Session:
     sent: int = 0  # the digest of a reply from the pet, which the host reports as typed
     typed: int = 0  # the prompts that the person has typed
     tasks: int = 0  # the prompts that the person or a cue has given it
+    was_sent_on: bool = False  # since its last prompt
     shouted: bool = False  # in this turn, whose finish then needs no alert of its own
 
     @property
@@ -162,6 +171,7 @@ class Session:
     def item(self, kind: Kind, text: str, **fields: Any) -> Item:
         sender = self.host.title, self.project, self.owner
         fields = {"machine": self.machine, "folder": self.cwd, "in_session": True, **fields}
+        fields["skips_approvals"] = not self.asks_approval
         return Item(kind, text, *sender, title=self.title, **fields)
 
 

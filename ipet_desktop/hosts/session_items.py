@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
+from typing import Any
 
 from ipet_desktop.attention.forms import Approval
 from ipet_desktop.attention.inbox import Inbox
@@ -13,6 +14,7 @@ from ipet_desktop.core.errands import Errands
 from ipet_desktop.core.errors import IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.vocabulary import Emotion
+from ipet_desktop.hosts.endings import LastWords
 from ipet_desktop.hosts.jump import is_in_view
 from ipet_desktop.hosts.session import TURN, Ending, Need, Session
 
@@ -52,7 +54,7 @@ class SessionItems:
         needs = []
         for need in session.needs:
             if item := self._inbox.open_item(need.id):
-                needs.append(replace(need, form=item.form, text=item.text))
+                needs.append(replace(need, form=item.form, words=LastWords.of(item)))
             elif need.dismissed or self._inbox.store.get(need.id):
                 needs.append(replace(need, dismissed=True))
         return replace(session, needs=tuple(needs))
@@ -106,7 +108,7 @@ class SessionItems:
         if session.shouted and kind is Kind.FINISHED:
             return
         fields = {"id": ending.id, "in_session": kind is not Kind.ASKING}
-        item = _ending_item(session, kind, ending.text, **fields)
+        item = _ending_item(session, kind, ending.words, **fields)
         self._inbox.refresh()
         if ending.is_repeat:
             item = replace(item, quiet=Reason.SAME_ROUND.name)
@@ -114,8 +116,9 @@ class SessionItems:
             item = replace(item, quiet=Reason.OLD_NEWS.name)
         elif kind is Kind.FAILED and self._would_call(session, item):
             # An agent that has stopped must not wait unnoticed for someone who is away.
-            text = _("The turn failed: {text}").format(text=item.text)
-            item = replace(item, kind=Kind.CALL, text=text, options=(_("Got it"),), category="help")
+            text = _("The turn failed: {text}").format(text=item.summary)
+            item = replace(item, kind=Kind.CALL, summary=text, options=(_("Got it"),))
+            item = replace(item, category="help")
         if item.kind.needs_user or item.quiet or not self._inbox.situation.front_window:
             self._inbox.post(item)
         else:
@@ -136,15 +139,15 @@ def _was_told(session: Session, ending: Ending) -> bool:
 
 
 def _what_it_asks(item: Item) -> object:
-    return item.kind, item.text, item.form, item.answerable, item.can_reply
+    return item.kind, item.text, item.form, item.answerable, item.can_reply, item.skips_approvals
 
 
-def _ending_item(session: Session, kind: Kind, text: str, **fields: object) -> Item:
+def _ending_item(session: Session, kind: Kind, words: LastWords, **fields: Any) -> Item:
     if kind is Kind.ASKING:
         fields |= {"answerable": session.can_reply, "category": "clarification"}
     return session.item(
         kind,
-        text,
+        **asdict(words),
         emotion=_EMOTIONS[kind],
         can_reply=session.can_reply,
         task=session.tasks,
@@ -155,7 +158,7 @@ def _ending_item(session: Session, kind: Kind, text: str, **fields: object) -> I
 
 def _item(session: Session, need: Need) -> Item:
     if (form := need.form) is None:
-        return _ending_item(session, Kind.ASKING, need.text, id=need.id)
+        return _ending_item(session, Kind.ASKING, need.words, id=need.id)
     if isinstance(form, Approval):
         omitted = max(form.omitted, len(form.body) - LONGEST_BODY_CHARS)
         form = replace(form, body=form.body[:LONGEST_BODY_CHARS], omitted=omitted)

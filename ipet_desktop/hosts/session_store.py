@@ -7,11 +7,12 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from ipet_desktop.attention.forms import question_from_json
-from ipet_desktop.attention.items import Kind
+from ipet_desktop.attention.masking import masked_fields
 from ipet_desktop.core.live_database import LiveDatabase
 from ipet_desktop.core.secrets import mask
 from ipet_desktop.hosts.adapters import HOST_NAMES, host_named
-from ipet_desktop.hosts.session import Ending, Need, Remote, Session
+from ipet_desktop.hosts.endings import LastWords
+from ipet_desktop.hosts.session import NO_WORDS, Ending, Need, Remote, Session
 from ipet_desktop.system.processes import Process
 
 log = logging.getLogger(__name__)
@@ -44,10 +45,12 @@ class SessionStore:
 
 def _without_words(session: Session) -> Session:
     """What it asks is kept by the inbox alone, which masks that once it is settled."""
-    needs = tuple(replace(need, form=None, text="") for need in session.needs)
+    needs = tuple(replace(need, form=None, words=NO_WORDS) for need in session.needs)
     if ending := session.ending:
-        text, plan = ("", "") if ending.told else (mask(ending.text), mask(ending.plan))
-        ending = replace(ending, text=text, plan=plan, jobs=tuple(map(mask, ending.jobs)))
+        words, plan = LastWords(ending=ending.words.ending), ""
+        if not ending.told:
+            words, plan = _words(masked_fields(_plain(ending.words))), mask(ending.plan)
+        ending = replace(ending, words=words, plan=plan, jobs=tuple(map(mask, ending.jobs)))
     known_jobs = frozenset(map(mask, session.known_jobs))
     return replace(session, needs=needs, ending=ending, known_jobs=known_jobs)
 
@@ -61,13 +64,22 @@ def _plain(value: Any) -> Any:
     return [_plain(each) for each in value] if isinstance(value, tuple | frozenset) else value
 
 
+def _words(kept: dict[str, Any]) -> LastWords:
+    names = (field.name for field in fields(LastWords))
+    return replace(
+        LastWords(**{name: kept[name] for name in names}), options=tuple(kept["options"])
+    )
+
+
 def _session(kept: dict[str, Any]) -> Session:
     if kept["host"] not in HOST_NAMES:
         raise LookupError(kept["host"])
     ending = kept["ending"]
     if ending:
-        ending = Ending(**ending | {"kind": Kind(ending["kind"]), "jobs": tuple(ending["jobs"])})
-    needs = (Need(**need) for need in kept["needs"])
+        ending = Ending(
+            **ending | {"words": _words(ending["words"]), "jobs": tuple(ending["jobs"])}
+        )
+    needs = (Need(**need | {"words": NO_WORDS}) for need in kept["needs"])
     made = {
         "host": host_named(kept["host"]),
         "remote": kept["remote"] and Remote(**kept["remote"]),

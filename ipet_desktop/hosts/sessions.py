@@ -113,6 +113,8 @@ class Sessions:
         if report.headless is not None and report.headless != session.headless:
             session = replace(session, headless=report.headless)
             session = replace(session, parent=session.parent or self._runner_of(session))
+        if report.asks_approval is not None:
+            session = replace(session, asks_approval=report.asks_approval)
         if report.transcript and not origin.guest:
             session = replace(session, transcript=report.transcript)
         self._vouched_at[session.key] = now

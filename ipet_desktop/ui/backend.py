@@ -117,11 +117,17 @@ class Backend:
         self._bridge.to_core(start)
 
     def answer(self, item_id: str, answer: str, taken: Callable[[], object]) -> None:
-        def give() -> None:
-            if self._inbox.answered_at_desk(item_id, answer):
+        async def give() -> None:
+            if await self._agents.answer_at_desk(item_id, answer):
                 self._bridge.to_windows(taken)
 
-        self._bridge.to_core(give)
+        self._start(give)
+
+    def correct_ending(self, item_id: str, blocked: bool) -> None:
+        async def correct() -> None:
+            self._agents.correct_ending(item_id, blocked)
+
+        self._start(correct)
 
     def dismiss(self, item_id: str) -> None:
         self._bridge.to_core(lambda: self._inbox.settle(item_id, State.DISMISSED))

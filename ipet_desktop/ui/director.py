@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRect, QSignalBlocker, QTimer
+from PySide6.QtGui import QGuiApplication
 
 from ipet_desktop.attention import stage
 from ipet_desktop.attention.items import Item, Kind
@@ -143,6 +144,8 @@ class Director:
                 self._pet.react(emotion, motion)
             case stage.Configure(settings):
                 self._configure(settings)
+            case stage.Copy(text):
+                QGuiApplication.clipboard().setText(text)
             case stage.FocusCard():
                 self._cards.focus()
             case stage.Reveal():

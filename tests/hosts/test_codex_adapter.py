@@ -131,7 +131,8 @@ async def test_a_turn_ends_on_the_question_that_it_did_not_wait_for(codex):
     for name in ("PostToolUse--request_user_input_async", "Stop"):
         await codex.play(name)
     await codex.wait(5)
-    assert codex.shown() == [("asking", "Which database?\n· SQLite\n· Postgres")]
+    assert codex.shown() == [("asking", "T1\n\nWhich database?\n- SQLite\n- Postgres")]
+    assert codex.card.options == ("SQLite", "Postgres")
     for name in ("UserPromptSubmit", "Stop"):
         await codex.play(name)
     await codex.wait(5)

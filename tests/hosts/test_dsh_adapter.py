@@ -52,7 +52,7 @@ async def test_finished_waits_out_the_grace_period(dsh):
     assert dsh.shown() == []
     await dsh.play("idle")
     await dsh.wait(1.3)
-    assert dsh.shown() == [("finished", "The cart is fixed.")]
+    assert dsh.shown() == [("finished", "The cart is **fixed**.")]
 
 
 async def test_finished_waits_for_a_subagent(dsh):

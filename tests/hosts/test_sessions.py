@@ -9,9 +9,9 @@ from rig.agent import Agent
 from rig.core import Core
 
 from ipet_desktop.attention.items import Kind, State
+from ipet_desktop.attention.unmarked import unmarked
 from ipet_desktop.core.registry import Access, Caller
 from ipet_desktop.hosts import events
-from ipet_desktop.hosts.endings import closing_question, gist
 
 pytestmark = pytest.mark.anyio
 
@@ -27,7 +27,10 @@ def agent(core):
 
 
 def shown(core):
-    return [(item.kind, item.text) for item in core.on_screen.values()]
+    return [
+        (item.kind, item.request or unmarked(item.summary or item.text))
+        for item in core.on_screen.values()
+    ]
 
 
 async def test_finished_waits_out_the_grace_and_goes_with_the_next_prompt(core, agent):
@@ -94,7 +97,7 @@ async def test_finished_waits_for_sub_agents_whose_own_ends_are_silent(core, age
 async def test_a_killed_sub_agent_does_not_hide_finished_for_ever(core, agent):
     await agent.report(events.TurnEnded("Started.", subagents=frozenset("a")))
     await agent.wait(600)
-    assert core.texts() == ["Started.\nStill running: 1 sub-agent"]
+    assert [item.footnote for item in core.on_screen.values()] == ["Still running: 1 sub-agent"]
 
 
 async def test_a_dev_server_is_waited_for_once(core, agent):
@@ -103,7 +106,7 @@ async def test_a_dev_server_is_waited_for_once(core, agent):
     await agent.wait(59)
     assert core.texts() == []
     await agent.wait(1)
-    assert core.texts() == ["It is up.\nStill running: npm run dev"]
+    assert [item.footnote for item in core.on_screen.values()] == ["Still running: npm run dev"]
     await agent.report(events.Prompted("Next", True), turn)
     await agent.wait(2)
     assert len(core.texts()) == 1
@@ -354,42 +357,3 @@ async def test_the_chosen_program_is_raised_once_for_a_burst(core, agent):
     for key in "abc":
         await agent.ask_leave(key=key)
     assert core.channels.raised == ["Google Chrome"]
-
-
-@pytest.mark.parametrize(
-    ("message", "question"),
-    [
-        ("Done. Any `x?` is handled.", None),
-        ("Why did it fail? A typo, now fixed.", None),
-        ("It prints:\n```\nContinue?\n```", None),
-        ("改好了。\n\n**要现在部署吗？**", "要现在部署吗？"),
-        ("Which one?\n1. Redis\n2. SQLite\n\nLet me know.", "Which one?\n1. Redis\n2. SQLite"),
-    ],
-)
-def test_the_question_that_a_message_ends_on(message, question):
-    assert closing_question(message) == question
-
-
-def test_the_gist_is_prose_without_markup():
-    message = "## Summary\n\n- Fixed [the cart](http://x/y)\n```py\nsecret = 1\n```\n- `tests` pass"
-    assert gist(message) == "Fixed the cart tests pass"
-
-
-async def test_going_to_its_terminal_puts_off_the_reminder(core, agent):
-    await agent.report(events.TurnEnded("Which one should stay?"))
-    await agent.wait(2)
-    await agent.wait(290)
-    core.inbox.visited("fake:one")
-    await agent.wait(290)
-    assert len(core.channels.chimes) == 1
-    await agent.wait(20)
-    assert len(core.channels.chimes) == 2
-
-
-async def test_a_reply_that_comes_too_late_is_quoted_back(core, agent):
-    await agent.report(events.TurnEnded("Which one should stay?"))
-    await agent.wait(2)
-    [asked] = core.inbox.blockers
-    await agent.types("The first")
-    assert not core.inbox.answered_at_desk(asked.id, "The second")
-    assert core.texts()[0].endswith("You wrote: The second")

@@ -36,6 +36,7 @@ class Desk:
         row = {
             **{"id": f"i{len(self.rows)}", "kind": kind, "state": "open" if asks else "seen"},
             **{"needs_answer": asks, "sender": "Codex", "project": "web", "session": ""},
+            **dict.fromkeys(("ending", "summary", "request", "footnote"), ""),
             **{"place": "web", "folder": "/home/me/web"},
             **{"text": text, "options": list(options) if asks else [], "answer": None},
             **{"via": None, "score": None if asks else 0.25, "created_at": iso(ago)},

@@ -88,7 +88,7 @@ class Question:
             return self.message
         room = MESSAGE_BYTES // 2 // max(len(self.choices), 1)
         lines = [
-            cut(f"{f'{number}.' if self._numbered else '•'} {one_line(choice.label, room)}", room)
+            cut(self._listed(number, one_line(choice.label, room)), room)
             for number, choice in enumerate(self.choices, 1)
         ]
         if self.choices and self._numbered:
@@ -100,6 +100,10 @@ class Question:
             printable(self.message.body), MESSAGE_BYTES - len(footer.encode(errors="replace"))
         )
         return replace(self.message, body=body + footer)
+
+    def _listed(self, number: int, label: str) -> str:
+        mark = f"{number}." if self._numbered else "•"
+        return label if label.startswith(f"{mark} ") else f"{mark} {label}"
 
     def _headed(self, line: str) -> PushMessage:
         return replace(self.message, body=f"{line}\n\n{self.message.body}")

@@ -178,6 +178,7 @@ HOST = Host(
     ),
     read=read,
     plan=plan,
+    tells_mode=True,
     is_headless=_is_headless,
     parent_of=_lead_of,
     folder=_FOLDER,

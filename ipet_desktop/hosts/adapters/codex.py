@@ -162,6 +162,7 @@ HOST = Host(
     ),
     read=read,
     plan=plan,
+    tells_mode=True,
     send=send,
     daemon_argument="--listen",
     is_headless=_is_headless,

@@ -13,6 +13,8 @@ BRIEF_SECS = 10  # for a hook that only reports
 PATIENT_SECS = 24 * 3600  # for one that waits for the person
 
 _BEFORE_A_TURN = ("UserPromptSubmit", "BeforeAgent")
+_AFTER_A_TURN = ("Stop", "AfterAgent")
+_ASKING_MODES = ("default", "plan", "dontAsk")  # the last refuses what the others would ask
 _AFTER_A_TOOL = ("PostToolUse", "PostToolUseFailure", "AfterTool")
 _REFUSALS: dict[str, Callable[[str], Output]] = {
     "PreToolUse": lambda reason: envelope(
@@ -35,6 +37,10 @@ def report(payload: Payload, *happenings: Happening) -> Report | None:
     event, subagent = str(payload["hook_event_name"]), str(payload.get("agent_id") or "")
     told = Report(str(payload["session_id"]), str(payload.get("cwd") or ""), happenings, subagent)
     told = replace(told, transcript="" if subagent else str(payload.get("transcript_path") or ""))
+    if (mode := payload.get("permission_mode")) and not subagent:
+        told = replace(told, asks_approval=mode in _ASKING_MODES)
+    if event in _AFTER_A_TURN and not subagent:
+        return replace(told, send_on=lambda reason: {"decision": "block", "reason": reason})
     if event in _REFUSALS:
         # Codex runs the name of its sub-agent tools together with that of their group.
         tool = str(payload["tool_name"]).removeprefix("collaboration")

@@ -39,6 +39,7 @@ class Row:
             can_reply=row["can_reply"],
             folder=row["folder"],
             place=row["place"],
+            **{name: row[name] for name in ("ending", "summary", "request", "footnote")},
             id=row["id"],
         )
         waiting = row["needs_answer"] and state is State.OPEN
