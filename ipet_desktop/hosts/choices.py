@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ipet_desktop.attention.unmarked import unmarked
 from ipet_desktop.core import limits
-from ipet_desktop.core.text import one_line
+from ipet_desktop.core.text import printable
 
 _LABEL_CHARS = 80
+_BARE_CHARS = 32  # of a question such as "Which one do you want?"
 _NEAR_LINES = 2  # of prose, between a question and its list
 _FENCE = re.compile(r"\s*(```|~~~)")
 _ITEM = re.compile(
@@ -27,12 +28,25 @@ _LEAD_IN = re.compile(
     re.IGNORECASE,
 )
 _PICKS_ONE = re.compile(
-    r"\bwhich\b(?! (is|are|was|were|means|will|should|has)\b[^?]*$)|\b(pick|choose|prefer(ence)?)\b"
+    r"\bwhich\b(?! (step|is|are|was|were|means|will)\b(?! (best|better|it)))"
+    r"|\b(pick|choose|prefer|preference|your call)\b|\b(reply|answer)\b[^.]*\b(number|letter)"
     r"|\b(how|what) (would|do|should) (you|I|we)\b[^?]*\b(proceed|do|handle|continue)\b"
-    r"|\b[1-7A-G],? or [2-8B-H]\b|\b(reply|answer) with\b[^.]*\b(number|letter)|\byour call\b"
-    r"|哪(?![里裡儿兒些])|[选選](?![项項择擇]?[了过過])[择擇一]?|[倾傾]向|偏好|怎[么麼](处理|處理|做|办|辦)|[还還]是",
+    r"|哪(?![里裡儿兒些])|[请請][选選]|[选選](择|擇)?一|[倾傾]向|偏好|怎[么麼](处理|處理|做|办|辦)|想做什",
     re.IGNORECASE,
 )
+_BY_MARK = re.compile(
+    r"\b[1-7A-G],? ?(or|/|[还還]是|或) ?[2-8B-H]\b|\boption [1-8]\b|\b(the|a) number\b|[编編][号號]",
+    re.IGNORECASE,
+)
+_HEADS_CHOICES = re.compile(
+    r"\b(options?|choices|alternatives|approaches|ways|paths|(I|we) (can|could)( either)?)\b[^.]*$"
+    r"|方案|[选選][项項择擇]|[种種个個](方式|方法|做法|[办辦]法|方向)|是指|需要我?\W*$",
+    re.IGNORECASE,
+)
+_HEADS_OTHERS = re.compile(
+    r"\b(because|decisions|questions|steps:)|因[为為]|步[骤驟]", re.IGNORECASE
+)
+_NO_CHOICE = re.compile(r"(\w+\. )?(something else|other|其[他它])\s*([(（].*)?$", re.IGNORECASE)
 _GO_AHEAD = re.compile(
     r"\b((shall|should|can|may) (I|we)|(want|like) me to|(ok|okay|ready|good) (for me )?to)\b"
     r"[^?]*\?"
@@ -64,30 +78,42 @@ class Listing(NamedTuple):
     end: int  # its last item's
     labels: tuple[str, ...]
     asks: bool  # its entries are questions
-    is_named: bool  # they are called options
+    is_named: bool  # they are lettered, or called options
+    is_numbered: bool
 
 
-def choices_near(lines: list[str], asked_at: int) -> Listing | None:
-    """The list to pick from that belongs to the request on that line."""
+def choices_near(lines: list[str], asked_at: int, sentence: str) -> Listing | None:
+    """The list to pick from that belongs to the request, which is on that line."""
     prose = list(_prose(lines))
     for listing in sorted(_listings(lines, prose), key=lambda each: -each.start):
-        before = [n for n in prose if n < listing.start][-1:]
-        lead_in = bool(before and _LEAD_IN.search(lines[before[0]]))
-        between = [
-            n
-            for n in prose
-            if min(asked_at, listing.end) < n < max(asked_at, listing.start)
-            if not (lines[n].startswith("  ") or _BULLET.match(lines[n]))
-        ]
-        is_inside = listing.start <= asked_at <= listing.end
-        if len(between) > _NEAR_LINES or (listing.asks and not lead_in):
-            continue
-        # A question may be followed by its list, and then by a word on how to answer.
-        around = [*before, *(n for n in prose if n > listing.end)] if is_inside else [asked_at]
-        picks = any(_PICKS_ONE.search(unmarked(lines[n])) for n in around)
-        if lead_in or picks or (listing.is_named and _has_question(lines[asked_at])):
-            return listing
+        low, high = min(asked_at, listing.end), max(asked_at, listing.start)
+        between = [n for n in prose if low < n < high and not _is_detail(lines[n])]
+        heading = unmarked(next((lines[n] for n in reversed(prose) if n < listing.start), ""))
+        closing = " ".join(unmarked(lines[n]) for n in prose if n > listing.end)[-600:]
+        if len(between) <= _NEAR_LINES and _is_a_choice(listing, heading, sentence, closing):
+            labels = tuple(label for label in listing.labels if not _NO_CHOICE.match(label))
+            return listing._replace(labels=labels) if len(labels) > 1 else None
     return None
+
+
+def _is_detail(line: str) -> bool:
+    return line.startswith(("  ", ">")) or bool(_BULLET.match(line))
+
+
+def _is_a_choice(listing: Listing, heading: str, sentence: str, closing: str) -> bool:
+    """Most lists are of changes, steps, reasons or questions."""
+    if _LEAD_IN.search(heading):
+        return True
+    if listing.asks or _HEADS_OTHERS.search(heading):
+        return False
+    asks_to_pick = heading.rstrip().endswith(("?", "？", ":", "：")) and _PICKS_ONE.search(heading)
+    picks = _PICKS_ONE.search(sentence) or _BY_MARK.search(sentence)
+    if asks_to_pick or (listing.is_named and (picks or _has_question(sentence + heading))):
+        return True
+    if listing.is_numbered and _BY_MARK.search(f"{sentence} {closing}"):
+        return True
+    is_bare = listing.is_numbered and len(sentence) < _BARE_CHARS and not heading.endswith("：")
+    return bool(picks and (_HEADS_CHOICES.search(heading[-100:]) or is_bare))
 
 
 def go_ahead(request: str) -> str:
@@ -142,9 +168,10 @@ def _listings(lines: list[str], prose: list[int]) -> Iterator[Listing]:
         labels = tuple(_label(item) for _number, item in run)
         if 2 <= len(set(labels)) == len(labels) <= limits.OPTIONS and all(labels):
             asks = sum(_has_question(item["rest"]) for _number, item in run) * 2 >= len(run)
-            yield Listing(
-                run[0][0], run[-1][0], labels, asks, bool(run[0][1].groupdict().get("word"))
-            )
+            first = run[0][1].groupdict()
+            mark = first.get("mark") or ""
+            is_named = bool(first.get("word")) or mark.isalpha()
+            yield Listing(run[0][0], run[-1][0], labels, asks, is_named, mark.isdigit())
 
 
 def _follows(earlier: re.Match[str], item: re.Match[str]) -> bool:
@@ -159,15 +186,18 @@ def _label(item: re.Match[str]) -> str:
     rest, parts = item["rest"].strip(" |"), item.groupdict()
     if rest.count("**") % 2:  # the bold began before the mark
         rest = rest[2:].strip() if rest.startswith("**") else f"**{rest}"
-    bold = re.match(r"\*\*(.+?)\*\*(?=\s*([—–:：(（|.。，,-]|$))", rest)
-    words = " ".join(unmarked(bold[1] if bold else rest).split())
-    if len(words) > _LABEL_CHARS // 2 or " |" in words:
-        words = _TITLE_END.split(words, maxsplit=1)[0]
-    words = re.sub(r",? (or|and)$|[ .,:;?。，：；？]+$", "", words.rstrip(" ,")).rstrip("?,")
-    words = one_line(words, _LABEL_CHARS * 2) if len(words) <= _LABEL_CHARS else ""
+    bold = re.match(r"\*\*([^(（].*?)\*\*(?=\s*([—–:：(（|.。，,-]|$))", rest)
+    if bold:
+        rest = bold[1]
+    elif "mark" in parts and (len(rest) > _LABEL_CHARS // 2 or " |" in rest):  # its mark names it
+        ends = (end.start() for end in _TITLE_END.finditer(rest) if end.start() > 2)
+        rest = rest[: next((end for end in ends if rest.count("`", 0, end) % 2 == 0), None)]
+    words = " ".join(unmarked(rest).replace("**", "").split())
+    words = re.sub(r"^(Or |or |或者?)|,? (or|and)$|[ .,:;?。，：；？]+$", "", words.rstrip(" ,"))
+    words = printable(words.rstrip("?,")) if len(words) <= _LABEL_CHARS else ""
     if word := parts.get("word"):
         name = f"{word} {item['named']}" if item["named"].isascii() else word + item["named"]
         return f"{name}: {words}" if words else name
     if mark := parts.get("mark"):
-        return f"{mark}. {words}" if words else mark
+        return f"{mark}. {words}" if words else f"Option {mark}"
     return words

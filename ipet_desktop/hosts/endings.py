@@ -77,7 +77,7 @@ def _judged(text: str) -> LastWords:
     if verdict.kind not in ("blocked", "offer") or not verdict.sentence:
         return LastWords(text, verdict.kind, summary_of(text))
     lines, asked_at = text.split("\n"), text.count("\n", 0, verdict.start)
-    listing, start = choices_near(lines, asked_at), verdict.start
+    listing, start = choices_near(lines, asked_at, verdict.sentence), verdict.start
     if listing and listing.start <= asked_at:  # with the line that leads into it
         first = max((n for n in range(listing.start) if lines[n].strip()), default=listing.start)
         first = (

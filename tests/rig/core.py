@@ -7,7 +7,7 @@ from typing import Any
 
 from ipet_desktop.attention.inbox import Inbox
 from ipet_desktop.attention.items import Item
-from ipet_desktop.attention.stage import Directive, PetInView, Shelve, Show, Stage, Withdraw
+from ipet_desktop.attention.stage import Copy, Directive, PetInView, Shelve, Show, Stage, Withdraw
 from ipet_desktop.attention.store import InboxStore
 from ipet_desktop.attention.surroundings import Surroundings
 from ipet_desktop.attention.taste import Taste
@@ -97,6 +97,7 @@ class Core:
         self.clock = clock or FakeClock()
         self.config = Config(paths)
         self.on_screen: dict[str, Item] = {}
+        self.clipboard = ""
         self.pet_in_view = not self.config.settings.low_disturbance
         self.channels = RecordedChannels(self.clock)
         self.phone = RecordedPhone()
@@ -169,5 +170,7 @@ class Core:
                 self.on_screen[item.id] = item
             case Withdraw(item_id) | Shelve(item_id):
                 self.on_screen.pop(item_id, None)
+            case Copy(text):
+                self.clipboard = text
             case PetInView(visible):
                 self.pet_in_view = visible
