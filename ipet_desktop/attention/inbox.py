@@ -3,13 +3,14 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
 
 from ipet_desktop.attention import stage, wording
+from ipet_desktop.attention.digest import digest_item
 from ipet_desktop.attention.items import Delivery, Item, Kind, State
 from ipet_desktop.attention.outlets import Outlets
 from ipet_desktop.attention.places import Place, Places
@@ -30,7 +31,6 @@ from ipet_desktop.core.validation import Model
 
 log = logging.getLogger(__name__)
 
-_DIGEST_STAYS_SECS = 15
 _RECALLED_ITEMS = 50  # for their folders' names
 _DELIVERIES = {
     Action.SHOWN: Delivery.SHOWN,
@@ -78,6 +78,8 @@ class Inbox:
         self._waiters: dict[asyncio.Event, Callable[[], bool]] = {}
         self._listeners: list[Callable[[], object]] = []
         self._retention = Retention(store, self.database, self._config, self.clock)
+        self._retention.on_removed = self.changed
+        self._unread_shown = 0
         self.before_answer: Callable[[Item], object] = lambda item: None
         self.why_muted: Callable[[Item], Reason | None] = lambda item: None
         self.on_clock_set: Callable[[float], object] = lambda secs: None
@@ -89,6 +91,12 @@ class Inbox:
     @property
     def blockers(self) -> list[Item]:
         return self._state.blockers
+
+    @property
+    def unread(self) -> int:
+        """How many, without those that count as waiting."""
+        unread = self.store.unread
+        return len(unread) - sum(item.id in unread for item in self.blockers)
 
     @property
     def has_cards(self) -> bool:
@@ -142,6 +150,7 @@ class Inbox:
             if self.store.actions(item.id) & {Action.SOUNDED, Action.SILENT}
         )
         self._step(model.Restored(items, announced))
+        self._show_unread()
 
     def stop(self) -> None:
         self._retention.stop()
@@ -159,9 +168,38 @@ class Inbox:
         if self.is_open(item_id):
             self._step(model.Acknowledged(item_id))
 
+    def mark_read(self, item_ids: Iterable[str]) -> int:
+        """Returns how many were unread. A bubble still to come would tell nothing new."""
+        ids = self.store.mark_read(item_ids)
+        for item_id in reversed(ids):  # from the back, so that no queued one flashes up
+            if (item := self.open_item(item_id)) and not item.kind.needs_user:
+                self.settle(item_id, State.SEEN)
+        if ids:
+            self.changed()
+        return len(ids)
+
+    def mark_session_read(self, session: str) -> None:
+        """The person has looked at it, or written to it."""
+        if self.store.mark_read(id for id, its in self.store.unread.items() if its == session):
+            self.changed()
+
+    def changed(self) -> None:
+        """Tell the windows and the listeners."""
+        self._windows.send(stage.InboxChanged())
+        self._show_unread()
+        for listener in self._listeners:
+            with _on_its_own():
+                listener()
+
+    def _show_unread(self) -> None:
+        if (count := self.unread) != self._unread_shown:
+            self._unread_shown = count
+            self._windows.send(stage.Unread(count))
+
     def visited(self, session: str) -> None:
         """The person has gone to its terminal."""
         self._step(model.Visited(session))
+        self.mark_session_read(session)
 
     def stop_sound(self) -> None:
         self._outlets.carry_out(model.StopSound(), self._config.settings)
@@ -191,6 +229,7 @@ class Inbox:
         for entry in list(self._state.open.values()):
             if muted := self.why_muted(entry.item):
                 self.store.note_decision(entry.item.id, self.clock.now(), Action.SUPPRESSED, muted)
+                self.store.mark_read([entry.item.id])
                 self.settle(entry.item.id, State.FILED)
 
     def meet(self, place: Place) -> None:
@@ -266,8 +305,9 @@ class Inbox:
         """The person has corrected how a turn ended."""
         self.store.amend(item)
         self.store.note_decision(item.id, self.clock.now(), Action.CHANGED, Reason.CORRECTED)
+        self.store.mark_read([item.id])
         self.settle(item.id, State.SEEN)
-        self._windows.send(stage.InboxChanged())
+        self.changed()
 
     def overrule(self, item_id: str) -> None:
         """A denial from here came after the terminal's yes."""
@@ -293,6 +333,7 @@ class Inbox:
         if answer == wording.HEARD and not typed:
             self.stop_sound()
             self.acknowledge(item_id)
+            self.mark_read([item_id])
             return True
         return self.answer(
             item_id, wording.typed_answer(entry.item, answer) if typed else answer, "phone"
@@ -364,10 +405,7 @@ class Inbox:
             with _on_its_own():
                 self._carry_out(effect, now)
         if effects:
-            self._windows.send(stage.InboxChanged())
-            for listener in self._listeners:
-                with _on_its_own():
-                    listener()
+            self.changed()
         for done, holds in self._waiters.items():
             with _on_its_own():
                 if holds():
@@ -378,11 +416,12 @@ class Inbox:
         match effect:
             case model.Decide(item_id, action, reason):
                 self.store.note_decision(item_id, now, action, reason)
+                if reason is Reason.IN_FRONT:
+                    self.store.mark_read([item_id])
             case model.Settle(item_id, state):
                 self.store.settle(item_id, state, now)
             case model.Digest():
-                text = wording.digest_text(effect)
-                self.post(Item(Kind.DIGEST, text, "iPet", hold_secs=_DIGEST_STAYS_SECS))
+                self.post(digest_item(effect, now))
             case _:
                 self._outlets.carry_out(effect, self._config.settings)
 

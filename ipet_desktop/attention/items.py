@@ -5,9 +5,10 @@ import json
 import secrets
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from ipet_desktop.attention.forms import Form
+from ipet_desktop.attention.reasons import Reason
 from ipet_desktop.core.i18n import N_, _
 from ipet_desktop.core.registry import Caller, identity
 from ipet_desktop.core.vocabulary import Emotion
@@ -98,6 +99,20 @@ class Delivery(StrEnum):
     USER_PRESENT = "user_present"
 
 
+class DigestRow(NamedTuple):
+    """An item as a digest names it, with its secrets masked."""
+
+    kind: str
+    where: str  # empty if it has no project
+    sender: str
+    waited: str  # in words
+    gist: str
+
+
+# Ends of turns that the person has asked not to hear of, or has heard already.
+_NO_NEWS = (Reason.MUTED_SESSION, Reason.MUTED_FOLDER, Reason.MUTED_HEADLESS, Reason.SAME_ROUND)
+
+
 @dataclass(frozen=True, slots=True)
 class Item:
     kind: Kind
@@ -132,6 +147,7 @@ class Item:
     skips_approvals: bool = False  # its session may act on a reply without asking
     is_turns_end: bool = False  # of which no two are duplicates
     quiet: str = ""  # the name of a Reason: a message is only filed, and a need makes no sound
+    rows: tuple[DigestRow, ...] = ()  # of a digest, whose text says the same
     machine: str = ""  # as in a Caller
     folder: str = ""
     place: str = ""  # the project, with as much more as tells it from a namesake
@@ -156,6 +172,12 @@ class Item:
     @property
     def blocks(self) -> bool:
         return self.kind.needs_user and not self.is_offer
+
+    @property
+    def must_be_read(self) -> bool:
+        """It stays unread until the person is known to have seen it."""
+        is_news = not (self.quiet and Reason[self.quiet] in _NO_NEWS)
+        return is_news and (self.kind.ends_a_turn or self.is_turns_end)
 
     @property
     def outlives_the_app(self) -> bool:

@@ -63,6 +63,8 @@ class Reason(_Words):
     UPDATED = N_("Its agent has told more about it.")
     TOO_LATE = N_("The terminal had answered first, so the answer from here did nothing.")
     SAME_ROUND = N_("A timer's round said nothing new.")
+    SHOUTED = N_("Its agent had called already in this turn.")
+    MOVED_ON = N_("Its agent had begun another turn already.")
     OLD_NEWS = N_("It happened more than a day ago.")
     CORRECTED = N_("You corrected how the turn had ended.")
     AWAY = N_("Away mode is on.")

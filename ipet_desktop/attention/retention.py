@@ -1,6 +1,7 @@
 """Keeps the inbox's history short, and masks what an earlier version stored in the clear."""
 
 import time
+from collections.abc import Callable
 
 from ipet_desktop.attention.store import InboxStore
 from ipet_desktop.attention.taste import Taste
@@ -26,6 +27,7 @@ class Retention:
         self._timer: Timer | None = None
         self._added = 0
         self._has_removed = False
+        self.on_removed: Callable[[], object] = lambda: None
 
     def run(self) -> None:
         self.stop()
@@ -75,3 +77,4 @@ class Retention:
             self._has_removed = False
             self._database.housekeeper.request("shrink")
             self._database.scrub()
+            self.on_removed()

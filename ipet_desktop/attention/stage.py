@@ -60,6 +60,7 @@ class SessionView:
     sources: tuple[str, ...] = ()  # the host's records that correct its hooks
     folder: str = ""  # empty on another machine
     dismissed: bool = False  # it waits, and the person has closed its cards
+    unread: bool = False  # it has ended a turn that the person has not seen
 
     @property
     def where(self) -> str:
@@ -144,6 +145,11 @@ class Waiting:
 
 
 @dataclass(frozen=True, slots=True)
+class Unread:
+    count: int  # without those that count as waiting
+
+
+@dataclass(frozen=True, slots=True)
 class React:
     emotion: Emotion | None
     motion: Motion | None
@@ -184,7 +190,7 @@ class Close:
 Directive = (
     Show | Withdraw | Shelve | Remind | PetInView | InboxChanged | OpenInbox | Waiting | React
     | SessionsChanged | AwayChanged | DoNotDisturb | Configure | FocusCard | Reveal | Close
-    | OpenSetup | OpenPage | PageChanged | Redress | Copy
+    | OpenSetup | OpenPage | PageChanged | Redress | Copy | Unread
 )  # fmt: skip
 
 

@@ -4,11 +4,12 @@ import asyncio
 import dataclasses
 import json
 import sqlite3
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ipet_desktop.attention.forms import form_from_json
-from ipet_desktop.attention.items import Item, Kind, State
+from ipet_desktop.attention.items import DigestRow, Item, Kind, State
 from ipet_desktop.attention.masking import masked_answer, masked_fields
 from ipet_desktop.attention.reasons import Action, Reason
 from ipet_desktop.core.database import LOCAL_USER
@@ -18,6 +19,8 @@ from ipet_desktop.core.storage import fault_behind, if_the_disk_allows
 from ipet_desktop.core.text import fold
 
 _DONE_WITH = "(state != 'answered' OR collected)"
+_NEEDS_NO_READING = (State.ANSWERED, State.DISMISSED, State.DUPLICATE)
+_MARKED_AT_ONCE = 500
 _DELETED_AT_ONCE = 20
 _MOST_REAL_ANSWERS = 256
 # A stand-in holds only what may still change, so the history is read from the file.
@@ -34,6 +37,7 @@ class Record:
     answer: str | None
     via: str | None
     settled: float | None
+    unread: bool = False
 
 
 class InboxStore:
@@ -44,16 +48,44 @@ class InboxStore:
         self.live = database if isinstance(database, LiveDatabase) else None  # in the running pet
         self._unkept: set[str] = set()  # open messages that found no room in the backlog
         self._real_answers: dict[str, str] = {}  # the latest that were masked
+        self._unread: dict[str, str] | None = None
+
+    @property
+    def unread(self) -> Mapping[str, str]:
+        """The session of each unread item, by id."""
+        return self._known_unread()
+
+    def _known_unread(self) -> dict[str, str]:
+        """The running pet is the only writer, so it reads them once."""
+        if self._unread is None or not self.live:
+            finding = f"SELECT id, json_extract(item, '$.session') FROM {self._inbox} WHERE unread"
+            self._unread = {row[0]: row[1] for row in self._rows(finding)}
+        return self._unread
+
+    def mark_read(self, item_ids: Iterable[str]) -> list[str]:
+        """Returns those that were unread."""
+        unread = self._known_unread()
+        ids = [item_id for item_id in item_ids if item_id in unread]
+        for start in range(0, len(ids), _MARKED_AT_ONCE):
+            some = ids[start : start + _MARKED_AT_ONCE]
+            marking = f"UPDATE inbox SET unread = 0 WHERE id IN ({', '.join('?' * len(some))})"
+            self._write(marking, *some)
+            for item_id in some:
+                del unread[item_id]
+        return ids
 
     def add(self, item: Item) -> None:
         if self.live and not (self.live.has_room or item.kind.needs_user):
             self._unkept.add(item.id)
             return
         self._write(
-            "INSERT INTO inbox (id, user_id, fingerprint, created, folded, item)"
-            " VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO inbox (id, user_id, fingerprint, created, folded, item, unread)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?)",
             *(item.id, LOCAL_USER, item.fingerprint, item.created, _folded(item), _stored(item)),
+            item.must_be_read,
         )
+        if item.must_be_read:
+            self._known_unread()[item.id] = item.session
 
     def is_on_disk(self, item_id: str) -> bool:
         return bool(self._rows("SELECT 1 FROM main.inbox WHERE id = ?", item_id))
@@ -79,6 +111,8 @@ class InboxStore:
             " WHERE id = ? AND state = 'open'",
             *(state, now, answer, via, item_id),
         )
+        if won and state in _NEEDS_NO_READING:
+            self.mark_read([item_id])
         if won:
             self._mask("id = ?", item_id)
         return won
@@ -143,9 +177,9 @@ class InboxStore:
         return {action for _at, action, _reason in self.decisions(item_id)}
 
     def prune(self, before: float, keep: int) -> bool:
-        """Removes a few, if any are due. An answer that has not been picked up goes only by age."""
+        """Removes a few, if any are due. What is unread or not picked up goes only by age."""
         due = (
-            f"settled < ? OR {_DONE_WITH}"
+            f"settled < ? OR {_DONE_WITH} AND NOT unread"
             " AND seq <= (SELECT seq FROM inbox ORDER BY seq DESC LIMIT 1 OFFSET ?)"
         )
         return self._delete_some(due, before, keep) > 0
@@ -180,6 +214,8 @@ class InboxStore:
             self._real_answers.pop(item_id, None)
         if ids:
             self._write(f"DELETE FROM inbox WHERE id IN ({', '.join('?' * len(ids))})", *ids)
+        for item_id in ids if self._unread else ():
+            self._known_unread().pop(item_id, None)
         return len(ids)
 
     def last_twin_at(self, item: Item) -> float | None:
@@ -233,8 +269,9 @@ class InboxStore:
     def open(self, query: str = "") -> list[Record]:
         return self._read("state = 'open' AND instr(folded, ?) ORDER BY seq", fold(query.strip()))
 
-    def recent(self, limit: int, query: str = "") -> list[Record]:
-        condition = "state != 'open' AND instr(folded, ?) ORDER BY seq DESC LIMIT ?"
+    def recent(self, limit: int, query: str = "", only_unread: bool = False) -> list[Record]:
+        condition = "unread AND " if only_unread else ""
+        condition += "state != 'open' AND instr(folded, ?) ORDER BY seq DESC LIMIT ?"
         return self._read(condition, fold(query.strip()), limit)
 
     @property
@@ -264,7 +301,8 @@ class InboxStore:
 
 def _record(row: sqlite3.Row) -> Record:
     item = _item(json.loads(row["item"]))
-    return Record(item, State(row["state"]), row["answer"], row["via"], row["settled"])
+    outcome = State(row["state"]), row["answer"], row["via"], row["settled"]
+    return Record(item, *outcome, bool(row["unread"]))
 
 
 def _folded(item: Item) -> str:
@@ -279,4 +317,5 @@ def _item(fields: dict[str, Any]) -> Item:
     form = form_from_json(fields.get("form"))
     lists = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
     fields = fields | lists | {"kind": Kind(fields["kind"]), "form": form}
+    fields["rows"] = tuple(DigestRow(*row) for row in fields.get("rows", ()))
     return Item(**fields)

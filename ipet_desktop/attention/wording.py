@@ -1,4 +1,4 @@
-"""Items put into words for a digest, a toast, the speaker or the phone.
+"""Items put into words for a list, a toast, the speaker or the phone.
 
 Secrets are masked before a text is cut or loses its Markdown, which could disguise them.
 """
@@ -7,7 +7,7 @@ import re
 
 from ipet_desktop.attention.forms import Approval, Questionnaire, replies_as_answer
 from ipet_desktop.attention.items import Item, Kind
-from ipet_desktop.attention.policy.model import DIGEST_ROWS, Digest, Toast
+from ipet_desktop.attention.policy.model import Toast
 from ipet_desktop.attention.unmarked import unmarked
 from ipet_desktop.channels.protocols import (
     APPROVAL_BYTES,
@@ -16,7 +16,7 @@ from ipet_desktop.channels.protocols import (
     PushMessage,
     Urgency,
 )
-from ipet_desktop.core.i18n import _, ngettext
+from ipet_desktop.core.i18n import _
 from ipet_desktop.core.secrets import HIDDEN, mask, mask_change
 from ipet_desktop.core.settings import Settings
 from ipet_desktop.core.text import one_line, printable
@@ -26,23 +26,6 @@ _COMPLETION_BEEPS = 2
 _WHOLE_PUSH_CHARS = 700
 _SPOKEN_CHARS = 280
 _PLACEHOLDER = re.compile(r"\{(shout_?phrase|message)\}", re.IGNORECASE)
-
-
-def digest_text(digest: Digest) -> str:
-    blockers = sum(item.kind.needs_user for item in digest.items)
-    messages = len(digest.items) - blockers + digest.others
-    counts = [
-        ngettext("{count} needs you", "{count} need you", blockers).format(count=blockers),
-        ngettext("{count} message", "{count} messages", messages).format(count=messages),
-    ]
-    rows = [
-        f"{'● ' if item.kind.needs_user else ''}{item.sender}: {one_line(mask(item.text), 120)}"
-        for item in digest.items
-    ]
-    if digest.others or len(rows) > DIGEST_ROWS:
-        rows = [*rows[:DIGEST_ROWS], _("Click to read them all in the inbox.")]
-    heading = _("Meanwhile: {counts}").format(counts=" · ".join(counts[not blockers :]))
-    return "\n".join([heading, *rows])
 
 
 def gist_of(item: Item) -> str:

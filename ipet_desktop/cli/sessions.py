@@ -46,6 +46,7 @@ def sessions() -> None:
 
 def _state(row: dict[str, Any]) -> str:
     label = SessionState(row["state"]).label
+    label = _("{state} (unread)").format(state=label) if row["unread"] else label
     return _("{state} (muted)").format(state=label) if row["muted"] else label
 
 

@@ -7,8 +7,8 @@ from pydantic import Field
 from ipet_desktop.attention.forms import Form, answer_in_words
 from ipet_desktop.attention.inbox import Inbox
 from ipet_desktop.attention.items import Kind, State
-from ipet_desktop.attention.stage import InboxChanged, Stage
 from ipet_desktop.attention.store import InboxStore, Record
+from ipet_desktop.attention.wording import gist_of
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import N_, _
 from ipet_desktop.core.registry import Access, Impact, Runs, capability
@@ -27,6 +27,7 @@ class Row(Model):
     kind: Kind
     state: State
     needs_answer: bool
+    unread: bool = Field(description="The end of a turn that the person has not seen.")
     sender: str
     project: str
     place: str
@@ -37,6 +38,7 @@ class Row(Model):
     summary: str
     request: str
     footnote: str
+    gist: str = Field(description="The one line to list it by.")
     options: list[str]
     answer: str | None
     via: str | None
@@ -58,6 +60,7 @@ class Row(Model):
             kind=item.kind,
             state=record.state,
             needs_answer=item.kind.needs_user,
+            unread=record.unread,
             sender=item.sender,
             project=item.project,
             place=item.where,
@@ -68,6 +71,7 @@ class Row(Model):
             summary=item.summary,
             request=item.request,
             footnote=item.footnote,
+            gist=gist_of(item),
             options=list(item.options),
             answer=record.answer and answer_in_words(item.form, record.answer),
             via=record.via,
@@ -86,11 +90,13 @@ class Row(Model):
 class InboxArguments(Model):
     query: str = Field("", max_length=200, description="Text to find in the item or its sender.")
     limit: int = Field(50, ge=0, le=1000, description="How many settled items to add.")
+    unread: bool = Field(False, description="List only what is unread.")
 
 
 class Rows(Model):
     items: list[Row]
     more: bool
+    unread: int = Field(description="How many are unread, listed or not.")
 
 
 @capability(
@@ -101,9 +107,10 @@ class Rows(Model):
 )
 async def inbox(args: InboxArguments, store: InboxStore) -> Rows:
     still_open = sorted(store.open(args.query), key=lambda found: not found.item.kind.needs_user)
-    settled = store.recent(args.limit + 1, args.query)
+    still_open = [record for record in still_open if record.unread or not args.unread]
+    settled = store.recent(args.limit + 1, args.query, args.unread)
     rows = [Row.of(record) for record in still_open + settled[: args.limit]]
-    return Rows(items=rows, more=len(settled) > args.limit)
+    return Rows(items=rows, more=len(settled) > args.limit, unread=len(store.unread))
 
 
 class ItemId(Model):
@@ -154,6 +161,27 @@ async def why(args: ItemId, store: InboxStore) -> Explanation:
     )
 
 
+class ReadArguments(Model):
+    id: Name | None = Field(None, description="The item.")
+    all: bool = Field(False, description="Every unread item.")
+
+
+class Marked(Model):
+    marked: int
+
+
+@capability(
+    N_("Mark an item as read, or all of them."),
+    access=Access.OWNER,
+    runs=Runs.DEVICE,
+)
+async def inbox_read(args: ReadArguments, store: InboxStore, inbox: Inbox | None) -> Marked:
+    if args.all == bool(args.id):
+        raise IpetError(Code.INVALID_ARGUMENT, _("Give either id or all."), field="id")
+    ids = [record_of(args.id, store).item.id] if args.id else list(store.unread)
+    return Marked(marked=inbox.mark_read(ids) if inbox else len(store.mark_read(ids)))
+
+
 class DeleteArguments(Model):
     id: Name | None = Field(None, description="The item.")
     all: bool = Field(False, description="Every settled item, but for answers not yet picked up.")
@@ -169,9 +197,7 @@ class Deleted(Model):
     runs=Runs.DEVICE,
     impact=Impact.DESTROYS,
 )
-async def inbox_delete(
-    args: DeleteArguments, store: InboxStore, inbox: Inbox | None, stage: Stage | None
-) -> Deleted:
+async def inbox_delete(args: DeleteArguments, store: InboxStore, inbox: Inbox | None) -> Deleted:
     if args.all == bool(args.id):
         raise IpetError(Code.INVALID_ARGUMENT, _("Give either id or all."), field="id")
     record = record_of(args.id, store) if args.id else None
@@ -185,9 +211,9 @@ async def inbox_delete(
         else:
             store.settle(record.item.id, State.CANCELLED, record.item.created)
     deleted = await store.delete(record.item.id if record else None)
-    if stage:
-        stage.send(InboxChanged())
+    if inbox:
+        inbox.changed()
     return Deleted(deleted=deleted)
 
 
-CAPABILITIES = (inbox, why, inbox_delete)
+CAPABILITIES = (inbox, why, inbox_read, inbox_delete)

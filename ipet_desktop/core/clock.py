@@ -7,6 +7,8 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Protocol
 
+from ipet_desktop.core.i18n import _
+
 
 class Timer(Protocol):
     def cancel(self) -> None: ...
@@ -33,3 +35,16 @@ class Clock:
 
 def moment(unix_time: float | None) -> datetime | None:
     return None if unix_time is None else datetime.fromtimestamp(unix_time, UTC)
+
+
+def duration_words(secs: float) -> str:
+    minutes, seconds = divmod(max(0, int(secs)), 60)
+    hours, minutes = divmod(minutes, 60)
+    days, hours = divmod(hours, 24)
+    if days:
+        return _("{days} d {hours} h").format(days=days, hours=hours)
+    if hours:
+        return _("{hours} h {minutes} min").format(hours=hours, minutes=minutes)
+    if minutes:
+        return _("{minutes} min").format(minutes=minutes)
+    return _("{seconds} s").format(seconds=seconds)

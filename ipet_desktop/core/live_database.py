@@ -36,7 +36,7 @@ _FOREIGN_KEY = re.compile(r"REFERENCES \w+ \(\w+\)( ON DELETE CASCADE)?")
 _REFUSABLE = ("watches", "watch_events", "tasks", "cues", "feedback")
 # The rows that a stand-in starts with, where the table is too large to copy. See InboxStore.
 _COPIED = {
-    "inbox": "seq IN (SELECT seq FROM main.inbox WHERE state = 'open'"
+    "inbox": "seq IN (SELECT seq FROM main.inbox WHERE state = 'open' OR unread"
     " OR state = 'answered' AND NOT collected UNION ALL SELECT max(seq) FROM main.inbox)",
     "decisions": "false",
 }

@@ -217,5 +217,7 @@ MIGRATIONS = [
     ALTER TABLE cues ADD COLUMN machine TEXT NOT NULL DEFAULT '';
     ALTER TABLE cues ADD COLUMN folder TEXT NOT NULL DEFAULT '';  -- empty if it was not known
     ALTER TABLE watch_users ADD COLUMN phone_source TEXT NOT NULL DEFAULT '';  -- a device's key
+    ALTER TABLE inbox ADD COLUMN unread INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX inbox_unread ON inbox (seq) WHERE unread;
     """,
 ]

@@ -17,6 +17,7 @@ from ipet_desktop.core.i18n import _
 from ipet_desktop.hosts import events
 from ipet_desktop.hosts.advance import Corrected, SentOn
 from ipet_desktop.hosts.endings import LastWords
+from ipet_desktop.hosts.glances import Glances
 from ipet_desktop.hosts.host import Host, Payload
 from ipet_desktop.hosts.jump import jump_to
 from ipet_desktop.hosts.messages import Messages
@@ -54,6 +55,7 @@ class Agents:
         self._inbox, self._stage, self._config = inbox, stage, config
         self._requests = Requests(self.sessions, inbox, config)
         self._watchers = Watchers(self)
+        self._glances = Glances(self.sessions, inbox)
         self._replies = Errands()
         self._stamps: deque[tuple[str, float | None]] = deque(maxlen=_STAMPS_KEPT)
         self.overseers: list[Overseer] = []
@@ -69,7 +71,9 @@ class Agents:
         self.sessions.restore()
         with self._watchers.running(), contextlib.ExitStack() as stopping:
             stopping.callback(self.sessions.stop)
+            stopping.callback(self._glances.stop)
             self.sessions.resume()
+            self._glances.watch()
             yield
 
     async def hear(
@@ -121,6 +125,7 @@ class Agents:
 
     async def reply(self, key: str, text: str) -> None:
         """Send the person's words as their own message. No capability may lead here."""
+        self._inbox.mark_session_read(key)
         if (session := self.sessions.get(key)) and not session.can_reply:
             await self._copy_and_jump(key, text)
         else:

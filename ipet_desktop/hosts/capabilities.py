@@ -102,6 +102,7 @@ class LiveSession(Model):
     can_reply: bool
     role: str | None
     muted: bool = Field(description="By itself, by its folder, or as a headless run.")
+    unread: bool = Field(description="It has ended a turn that the person has not seen.")
     sources: list[str] = Field(description="The host's own records that correct its hooks.")
 
 
@@ -125,6 +126,7 @@ async def sessions(args: NoArguments, agents: Agents) -> LiveSessions:
                 can_reply=view.can_reply,
                 role=view.role or None,
                 muted=bool(view.muted),
+                unread=view.unread,
                 sources=list(view.sources),
             )
             for view in agents.sessions.views()

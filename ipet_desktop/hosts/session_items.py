@@ -41,6 +41,8 @@ class SessionItems:
             self._behind_a_call.pop(id, None)
             if self.owners.pop(id, None):
                 self._inbox.take_down(id)
+        if after.typed > before.typed:
+            self._inbox.mark_session_read(after.key)
         if before.announced != after.announced:
             self._inbox.take_down(before.announced)
         if after.overruled != before.overruled:
@@ -105,13 +107,13 @@ class SessionItems:
         kind = ending.kind
         if kind.needs_user:  # with no terminal that waits, the card is not tied to the session
             kind = Kind.ASKING if session.headless and not ending.is_repeat else Kind.FINISHED
-        if session.shouted and kind is Kind.FINISHED:
-            return
         fields = {"id": ending.id, "in_session": kind is not Kind.ASKING}
         item = _ending_item(session, kind, ending.words, **fields)
         self._inbox.refresh()
         if ending.is_repeat:
             item = replace(item, quiet=Reason.SAME_ROUND.name)
+        elif session.shouted and kind is Kind.FINISHED:
+            item = replace(item, quiet=Reason.SHOUTED.name)
         elif self._inbox.clock.now() - ending.at > _OLD_NEWS_SECS:
             item = replace(item, quiet=Reason.OLD_NEWS.name)
         elif kind is Kind.FAILED and self._would_call(session, item):
@@ -122,16 +124,21 @@ class SessionItems:
         if item.kind.needs_user or item.quiet or not self._inbox.situation.front_window:
             self._inbox.post(item)
         else:
-            self._tellings.start(self._post_unless_moved_on(session, item))
+            self._tellings.start(self._post_after_a_look(session, item))
 
     def _would_call(self, session: Session, item: Item) -> bool:
         return bool(self._inbox.situation.away.of(session.key)) and not self._inbox.why_muted(item)
 
-    async def _post_unless_moved_on(self, session: Session, item: Item) -> None:
+    async def _post_after_a_look(self, session: Session, item: Item) -> None:
         front = self._inbox.situation.front_window
         window = front if await is_in_view(session, self._live.values(), front) else ""
-        if (self._live.get(session.key) or session).announced == item.id:
+        latest = self._live.get(session.key) or session
+        if latest.announced == item.id:
             self._inbox.post(replace(item, window=window))
+            return
+        self._inbox.post(replace(item, quiet=Reason.MOVED_ON.name))
+        if window or latest.typed > session.typed:
+            self._inbox.mark_read([item.id])
 
 
 def _was_told(session: Session, ending: Ending) -> bool:
@@ -167,4 +174,5 @@ def _item(session: Session, need: Need) -> Item:
     else:
         kind, text = Kind.QUESTION, "\n".join(question.text for question in form.questions)
     text = text[: limits.TEXT_CHARS]
-    return session.item(kind, text, form=form, answerable=need.held, id=need.id)
+    fields = {"answerable": need.held, "id": need.id, "is_turns_end": need.key == TURN}
+    return session.item(kind, text, form=form, **fields)

@@ -195,7 +195,8 @@ class Sessions:
     def views(self) -> tuple[SessionView, ...]:
         asking = {item.session for item in self._inbox.blockers}
         waiting = {session.owner for session in self if session.needs or session.key in asking}
-        return tuple(self._view(s, s.key in waiting) for s in self if not s.parent)
+        unread = set(self._inbox.store.unread.values())
+        return tuple(self._view(s, s.key in waiting, s.key in unread) for s in self if not s.parent)
 
     def publish(self) -> None:
         if (views := self.views() if self._live else ()) != self._shown:
@@ -208,7 +209,7 @@ class Sessions:
         grace_secs = alerts.idle_grace_ms / 1000
         return Rules(grace_secs, alerts.background_guard, alerts.background_wait_secs)
 
-    def _view(self, s: Session, waiting: bool) -> SessionView:
+    def _view(self, s: Session, waiting: bool, unread: bool) -> SessionView:
         state = SessionState.WAITING if waiting else s.state
         if s.children and not waiting:
             state = SessionState.WORKING
@@ -217,7 +218,8 @@ class Sessions:
         facts = state, s.since, s.can_reply and not s.working, s.role
         muted = muting_of(s, self._config.settings.alerts)
         view = SessionView(s.key, s.host.name, *names, *facts, place, muted, s.record.sources)
-        return replace(view, folder="" if s.guest else s.cwd, dismissed=self._is_dismissed(s))
+        folder = "" if s.guest else s.cwd
+        return replace(view, folder=folder, dismissed=self._is_dismissed(s), unread=unread)
 
     def _is_dismissed(self, session: Session) -> bool:
         needs = [need for s in self if s.owner == session.key for need in s.needs]

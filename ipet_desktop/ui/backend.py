@@ -135,6 +135,9 @@ class Backend:
     def faded(self, item_id: str) -> None:
         self._bridge.to_core(lambda: self._inbox.faded(item_id))
 
+    def mark_read(self, item_id: str) -> None:
+        self._bridge.to_core(lambda: self._inbox.mark_read([item_id]))
+
     def report(self, fault: IpetError) -> None:
         self._bridge.to_core(lambda: self._inbox.report(fault))
 

@@ -37,7 +37,7 @@ _WARM_UP_AFTER_MS = 500
 class Director:
     def __init__(self, application: Application, backend: Backend, settings: Settings) -> None:
         self._application, self._backend, self._settings = application, backend, settings
-        self._waiting = 0
+        self._waiting = self._unread = 0
         self._sessions: tuple[stage.SessionView, ...] = ()
         self._news_over = QTimer(singleShot=True)
         self._news_over.timeout.connect(self._set_activity)
@@ -75,6 +75,7 @@ class Director:
         self._cards.jumped.connect(self._jump)
         self._bubbles.started.connect(lambda item: pet.react(item.emotion, None, item.hold_secs))
         self._bubbles.clicked.connect(self._bubble_clicked)
+        self._bubbles.noticed.connect(backend.mark_read)
         self._bubbles.replied.connect(self._reply)
         self._menu.sessions_wanted.connect(lambda key: windows.open_page("sessions", key))
         self._menu.jumped.connect(self._jump)
@@ -116,6 +117,9 @@ class Director:
                 self._set_activity()
                 self._tray.set_waiting(count)
                 self._windows.show_waiting(count)
+            case stage.Unread(count):
+                self._unread = count
+                self._tray.set_unread(count)
             case stage.PetInView(visible):
                 self._pet.setVisible(visible)
             case stage.SessionsChanged(sessions):
@@ -206,6 +210,7 @@ class Director:
         return self._cards.covered().united(self._tasks.covered() if self._tasks else QRect())
 
     def _bubble_clicked(self, item: Item) -> None:
+        self._backend.mark_read(item.id)
         self._bubbles.withdraw(item.id)
         if item.kind is Kind.DIGEST:
             self._windows.open_page("inbox")
@@ -232,6 +237,7 @@ class Director:
             self._dnd_until,
             self._sessions,
             self._away,
+            self._unread,
         )
 
     def _reveal(self) -> None:

@@ -5,6 +5,8 @@ from typing import Literal
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
+from ipet_desktop.ui.theme import colors
+
 Icon = Literal[
     "close", "copy", "check", "tick", "send", "bell", "back", "less", "shield", "terminal", "jump",
     "reply", "wrapped", "question", "alert", "pause", "play", "again", "bin", "down", "pen",
@@ -78,3 +80,11 @@ def fill_rounded(painter: QPainter, rect: QRect, fill: str, edge: str, radius: i
     painter.setPen(QPen(QColor(edge), 1))
     painter.setBrush(QColor(fill))
     painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), radius, radius)
+
+
+def draw_unread_dot(painter: QPainter, centre: QPointF) -> None:
+    """Not in the accent colour, which means that an agent waits."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colors().steel))
+    painter.drawEllipse(centre, 3.5, 3.5)

@@ -33,6 +33,7 @@ class MenuState:
     dnd_until: float | None
     sessions: tuple[SessionView, ...]
     away: AwayChanged = PRESENT
+    unread: int = 0
 
 
 class Menu(QMenu):
@@ -67,7 +68,7 @@ class Menu(QMenu):
             self.addSeparator()
         self._add_sessions(by_urgency(state.sessions))
         self.addAction(_("Give a task…"), self.task_wanted.emit)
-        self.addAction(_("Inbox…"), self._calling("open_inbox"))
+        self._add_inbox(state.unread)
         pages = self.addMenu(_("Pages"))
         for page, title in PAGES.items():
             pages.addAction(_(title), self._calling("open_page", page=page))
@@ -102,6 +103,12 @@ class Menu(QMenu):
 
     def _calling(self, capability: str, **arguments: object) -> Callable[[], None]:
         return lambda: self._backend.call(capability, arguments)
+
+    def _add_inbox(self, unread: int) -> None:
+        label = _("Inbox ({count} unread)…").format(count=unread) if unread else _("Inbox…")
+        self.addAction(label, self._calling("open_inbox"))
+        if unread:
+            self.addAction(f"↳ {_('Mark all as read')}", self._calling("inbox_read", all=True))
 
     def _add_sessions(self, sessions: list[SessionView]) -> None:
         for view in sessions[:_MOST_SESSIONS]:
@@ -190,7 +197,8 @@ class Menu(QMenu):
 
 
 def _session_label(view: SessionView) -> str:
-    parts = (_session_name(view), state_words(view, time.time()), _("Muted") if view.muted else "")
+    marks = _("Unread") if view.unread else "", _("Muted") if view.muted else ""
+    parts = (_session_name(view), state_words(view, time.time()), *marks)
     return " · ".join(filter(None, parts))
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from ipet_desktop.attention.stage import SessionState, SessionView
+from ipet_desktop.core.clock import duration_words
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.vocabulary import Activity
 from ipet_desktop.ui.theme import colors
-from ipet_desktop.ui.times import duration_words
 
 NEWS_SECS = 20  # for how long the pet shows that a turn has failed or finished
 

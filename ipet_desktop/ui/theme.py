@@ -26,7 +26,7 @@ class Colors:
     brass: str  # the pet's bell: only for what iPet itself says
     brass_wash: str
     brass_line: str
-    steel: str  # only for a host's approvals
+    steel: str  # a host's approvals, and quiet marks
     steel_wash: str
     steel_raised: str
     steel_line: str

@@ -1,23 +1,10 @@
-"""Moments and durations, in words."""
+"""Moments, in words."""
 
 from datetime import date, datetime
 
 from PySide6.QtCore import QDate, QLocale, QTime
 
 from ipet_desktop.core.i18n import _, current_language
-
-
-def duration_words(secs: float) -> str:
-    minutes, seconds = divmod(max(0, int(secs)), 60)
-    hours, minutes = divmod(minutes, 60)
-    days, hours = divmod(hours, 24)
-    if days:
-        return _("{days} d {hours} h").format(days=days, hours=hours)
-    if hours:
-        return _("{hours} h {minutes} min").format(hours=hours, minutes=minutes)
-    if minutes:
-        return _("{minutes} min").format(minutes=minutes)
-    return _("{seconds} s").format(seconds=seconds)
 
 
 def local_time(iso: str) -> datetime:

@@ -25,7 +25,7 @@ class Tray(QObject):
         super().__init__()
         self._menu = menu  # the icon does not keep its menu alive
         self._face = QImage()
-        self._waiting = self._dismissed = 0
+        self._waiting = self._dismissed = self._unread = 0
         self._had_a_tray = False
         self._away = self._broadcasting = False
         self._icon = QSystemTrayIcon(self)
@@ -46,6 +46,11 @@ class Tray(QObject):
         if count != self._dismissed:
             self._dismissed = count
             self._icon.setToolTip(self._tooltip())
+
+    def set_unread(self, count: int) -> None:
+        """The badge is kept for what needs the person."""
+        self._unread = count
+        self._icon.setToolTip(self._tooltip())
 
     def set_away(self, mode: AwayChanged) -> None:
         self._away, self._broadcasting = mode.away, mode.broadcasting
@@ -75,6 +80,7 @@ class Tray(QObject):
             self._dismissed,
         )
         lines += [dismissed.format(count=self._dismissed)] if self._dismissed else []
+        lines += [_("{count} unread").format(count=self._unread)] if self._unread else []
         lines += [_("Away mode is on")] if self._away else []
         lines += [_("Calling you now")] if self._broadcasting else []
         return "\n".join(lines)

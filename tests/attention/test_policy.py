@@ -144,20 +144,20 @@ async def test_coming_back_gives_one_digest_with_blockers_first(core):
     [_card, digest] = core.texts()
     assert digest.splitlines() == [
         "Meanwhile: 1 needs you · 2 messages",
-        "● alpha: Ship it?",
-        "alpha: major",
-        "alpha: minor",
+        "● alpha · Waiting 1 s: Ship it?",
+        "○ alpha · 1 s ago: major",
+        "○ alpha · 1 s ago: minor",
     ]
 
 
 async def test_an_urgent_message_is_never_a_mere_number_in_the_digest(core):
     core.sense(microphone=True)
-    for number in range(5):
+    for number in range(7):
         post(core, Kind.SAY, f"urgent {number}", score=0.9)
     core.sense(microphone=False)
     digest, overflow = core.texts()
-    assert all(f"urgent {number}" in digest for number in range(4))
-    assert overflow == "urgent 4"
+    assert all(f"urgent {number}" in digest for number in range(6))
+    assert overflow == "urgent 6"
 
 
 async def test_a_question_held_across_a_restart_still_gets_its_sound(core):

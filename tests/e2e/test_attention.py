@@ -1,5 +1,7 @@
 """The policy with real senses, windows and sound."""
 
+import json
+
 from rig.app import BUBBLE, CARDS, PET
 from rig.peers import need
 from rig.waiting import wait_until
@@ -68,3 +70,21 @@ def test_a_question_gets_a_toast_that_goes_with_it(app, desktop):
     app.click(name="option-1")
     assert asking.result()["answer"] == "Yes"
     wait_until(lambda: not toasts(), "the toast to go")
+
+
+def test_a_turn_is_unread_until_its_bubble_is_closed(app):
+    def unread():
+        return json.loads(app.ipet("inbox", "--json").stdout)["unread"]
+
+    for session in ("one", "two"):
+        stop = {"session_id": session, "cwd": "/shop", "hook_event_name": "Stop"}
+        stop["last_assistant_message"] = f"Part {session} is done."
+        app.call("hook", host="claude", payload=json.dumps(stop))
+    wait_until(lambda: unread() == 2, "two unread turns")
+    app.click(name="close", window=BUBBLE)
+    wait_until(lambda: unread() == 1, "one to be read")
+    assert app.ipet("sessions").stdout.count("Finished (unread)") == 1
+    app.stop()
+    assert "Unread" in app.ipet("inbox", "--unread").stdout
+    assert app.ipet("inbox", "--read-all").stdout == "Marked 1 item as read.\n"
+    assert unread() == 0

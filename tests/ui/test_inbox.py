@@ -9,11 +9,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 
 from ipet_desktop.attention.forms import Approval, Choice, Question, Questionnaire
+from ipet_desktop.core.clock import duration_words
 from ipet_desktop.core.i18n import use_language
 from ipet_desktop.ui.inbox.browser import MOST_ROWS
 from ipet_desktop.ui.kit import feed
 from ipet_desktop.ui.main.window import MainWindow
-from ipet_desktop.ui.times import duration_words
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 CTRL, NO_MODIFIER = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.NoModifier
@@ -42,6 +42,7 @@ class Desk:
             **{"via": None, "score": None if asks else 0.25, "created_at": iso(ago)},
             **{"title": "", "in_session": False, "form": None, "answerable": True},
             **{"urgent": False, "category": "", "can_reply": False},
+            **{"gist": text, "unread": False},
         }
         self.rows.insert(0, row)
         return row
@@ -106,9 +107,15 @@ class Desk:
         if (result := getattr(self, f"_{name}")(**arguments)) is not None:
             self.pending.append((then, result))
 
-    def _inbox(self, query, limit):
+    def _inbox(self, query, limit, unread=False):
         found = [dict(row) for row in self.rows if query in row["text"]]
-        return {"items": found[:limit], "more": len(found) > limit}
+        found = [row for row in found if row["unread"] or not unread]
+        count = sum(row["unread"] for row in self.rows)
+        return {"items": found[:limit], "more": len(found) > limit, "unread": count}
+
+    def _inbox_read(self, id=None, all=False):
+        for row in self.rows:
+            row["unread"] &= not (all or row["id"] == id)
 
     def _why(self, id):
         held = {"at": iso(), "action": "held", "label": "Held", "reason": "You were in a call."}
@@ -533,3 +540,42 @@ def test_items_are_deleted_one_or_all_after_a_confirmation(desk):
     desk.click("confirm-delete-yes")
     desk.reply()
     assert len(desk.listed()) == 2
+
+
+def unread_turns(desk, count):
+    rows = [desk.add(f"Turn {number}", "finished", ago=count - number) for number in range(count)]
+    for row in rows:
+        row["unread"] = True
+    return rows
+
+
+def test_only_what_is_opened_is_read(desk):
+    rows = unread_turns(desk, 3)
+    desk.open()
+    assert [row["unread"] for row in rows] == [True, True, False]
+    desk.press(Key.Key_Down)
+    desk.changed()
+    assert [row["unread"] for row in rows] == [True, False, False]
+    desk.click("only-unread")
+    desk.reply()
+    assert desk.listed()[1:] == ["Codex · web: Turn 0 (Unread)"]
+    desk.click("read-all")
+    desk.changed()
+    assert len(desk.listed()) == 4
+    assert not desk.part("read-all").isVisible()
+
+
+def test_a_narrow_window_reads_nothing_until_a_row_is_opened(desk):
+    [row] = unread_turns(desk, 1)
+    desk.open(width=480)
+    assert row["unread"]
+    desk.press(Key.Key_Return)
+    assert not row["unread"]
+
+
+def test_what_arrives_in_a_window_left_open_stays_unread(desk):
+    desk.open()
+    [row] = unread_turns(desk, 1)
+    desk.changed()
+    assert desk.text == "Turn 0"
+    assert row["unread"]

@@ -40,11 +40,9 @@ def call(draft: Draft) -> None:
         if kind != "need" and entry.reason:  # a message calls when it arrives, or never
             continue
         if not _preference_allows(absence, kind, entry.item.urgent):
-            if not entry.muted:
-                draft.decide(entry, Action.NOT_CALLED, Reason.PREFERENCE)
-                draft.change(entry, muted=True, announced=kind != "need", pushed=kind != "need")
+            _make_no_call(draft, entry, kind, Reason.PREFERENCE)
         elif kind == "completion" and (excess := _count_completion(draft, entry, absence)):
-            draft.close(entry, State.FILED, Action.SUPPRESSED, excess)
+            _make_no_call(draft, entry, kind, excess)
         elif kind == "progress" and absence.progress == "none" and absence.preference != "eager":
             draft.close(entry, State.FILED, Action.SUPPRESSED, Reason.NO_PROGRESS)
         elif (due := _next_call_at(entry, draft)) is not None and due <= draft.now:
@@ -52,6 +50,17 @@ def call(draft: Draft) -> None:
             draft.wake_at(_next_call_at(draft.open[entry.item.id], draft))
         else:
             draft.wake_at(due)
+
+
+def awaits_return(entry: Entry, state: Attention) -> bool:
+    """A completion that made no call is kept for the digest: its bubble would find nobody."""
+    return entry.muted and entry.item.kind is Kind.FINISHED and bool(absence_for(entry.item, state))
+
+
+def _make_no_call(draft: Draft, entry: Entry, kind: CallClass, reason: Reason) -> None:
+    if not entry.muted:
+        draft.decide(entry, Action.NOT_CALLED, reason)
+        draft.change(entry, muted=True, announced=kind != "need", pushed=kind != "need")
 
 
 def _preference_allows(absence: Absence, kind: CallClass, urgent: bool) -> bool:

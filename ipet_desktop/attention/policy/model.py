@@ -9,7 +9,7 @@ from ipet_desktop.attention.reasons import Action, Reason
 from ipet_desktop.attention.situation import Situation
 from ipet_desktop.core.settings import Settings
 
-DIGEST_ROWS = 4  # the items that a digest has room to name
+DIGEST_ROWS = 6  # the items that a digest has room to name
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ class Entry:
     pushed: bool = False
     calls: int = 0  # in away mode
     called_at: float | None = None
-    muted: bool = False  # by the calling preference
+    muted: bool = False  # by the calling preference, or the limit on completions
     acknowledged: bool = False
 
 
@@ -58,6 +58,7 @@ class Attention:
     missed: int = 0  # messages filed unseen, which the next digest counts
     # By session and the start of its absence: the tasks whose completion has been announced.
     completions: Mapping[tuple[str, float], tuple[int | None, ...]] = field(default_factory=dict)
+    blockers_known: frozenset[str] = frozenset()  # open when the person left the desk
     now: float = 0  # of the last step, to notice a clock that was set back
 
     @property
@@ -205,7 +206,7 @@ class Network:
 class Digest:
     """Answer it by posting one item that sums these up."""
 
-    items: tuple[Item, ...]  # blockers first, then by score
+    items: tuple[Item, ...]  # blockers first, the oldest on top; then what matters most
     others: int
 
 

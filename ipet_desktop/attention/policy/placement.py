@@ -4,7 +4,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ipet_desktop.attention.items import Kind
-from ipet_desktop.attention.policy.away import absence_for
+from ipet_desktop.attention.policy.away import absence_for, awaits_return
 from ipet_desktop.attention.policy.model import Attention, Entry
 from ipet_desktop.attention.reasons import Reason
 from ipet_desktop.attention.situation import Presence
@@ -62,6 +62,11 @@ def place(entry: Entry, state: Attention, now: float) -> Verdict:
         return Verdict(Where.NOWHERE, Reason[entry.item.quiet])
     if not state.has_display:
         return Verdict(Where.NOWHERE, Reason.NO_DISPLAY)
+    if awaits_return(entry, state):
+        deadline = entry.since + GONE_HOLD_SECS
+        if now >= deadline:
+            return Verdict(Where.INBOX, Reason.DEADLINE)
+        return Verdict(Where.HOLD, Reason.AWAY, deadline)
     if state.situation.at_desk:
         return _place_message_at_desk(entry, state, now)
     if entry.item.kind.drifts_by:

@@ -46,7 +46,9 @@ def step(
     for entry in draft.entries():
         if now >= entry.expires:
             draft.close(entry, State.EXPIRED, Action.SUPPRESSED, Reason.STALE)
-    if event.situation.at_desk and not state.situation.at_desk:
+    if state.situation.at_desk and not event.situation.at_desk:
+        draft.set(blockers_known=frozenset(item.id for item in state.blockers))
+    elif event.situation.at_desk and (not state.situation.at_desk or _absence_is_over(draft)):
         _welcome_back(draft)
     away.call(draft)
     _place_all(draft)
@@ -143,6 +145,12 @@ def _fade(draft: Draft, entry: Entry) -> None:
         draft.effects += [model.Settle(entry.item.id, State.SEEN), stage.Withdraw(entry.item.id)]
 
 
+def _absence_is_over(draft: Draft) -> bool:
+    """For a completion that made no call, and was kept until then."""
+    kept = (e for e in draft.open.values() if e.muted and e.item.kind is Kind.FINISHED)
+    return any(not (e.shown or away.awaits_return(e, draft.state)) for e in kept)
+
+
 def _welcome_back(draft: Draft) -> None:
     """One digest in place of all that was held, unless that is a single message."""
     held = [
@@ -152,19 +160,27 @@ def _welcome_back(draft: Draft) -> None:
         if entry.item.kind is not Kind.DIGEST
     ]
     told = len(held) + draft.state.missed
-    if told > 1 or (told and draft.state.blockers):
+    blockers = draft.state.blockers
+    new = {item.caller for item in blockers if item.id not in draft.state.blockers_known}
+    draft.set(blockers_known=frozenset(item.id for item in blockers))
+    # Only the top card is open, and none tells how long it has waited.
+    if told > 1 or (told and blockers) or len(new) > 1 or any(entry.muted for entry in held):
         _digest(draft, held)
 
 
 def _digest(draft: Draft, held: list[Entry]) -> None:
-    items = draft.state.blockers
-    for entry in sorted(held, key=lambda entry: -(entry.item.score or 0)):
-        if len(items) >= DIGEST_ROWS and worth_interrupting(entry, draft.state.settings):
+    def weight(entry: Entry) -> tuple[bool, bool, bool, float]:
+        kind, is_pressing = entry.item.kind, worth_interrupting(entry, draft.state.settings)
+        return kind is Kind.FAILED, is_pressing, kind.ends_a_turn, entry.item.score or 0
+
+    items = sorted(draft.state.blockers, key=lambda item: item.created)
+    for entry in sorted(held, key=weight, reverse=True):
+        is_pressing = worth_interrupting(entry, draft.state.settings) and not entry.muted
+        if len(items) >= DIGEST_ROWS and is_pressing:
             continue  # it would be a mere number in the digest, so it keeps its own bubble
         items.append(entry.item)
         draft.close(entry, State.FILED, Action.DIGESTED, Reason.DIGESTED)
-    if draft.state.missed or len(items) > len(draft.state.blockers):
-        draft.effects.append(model.Digest(tuple(items), draft.state.missed))
+    draft.effects.append(model.Digest(tuple(items), draft.state.missed))
     draft.set(missed=0)
 
 

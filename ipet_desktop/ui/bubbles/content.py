@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from ipet_desktop.attention.items import Item, Kind
 from ipet_desktop.attention.unmarked import on_screen
 from ipet_desktop.core.i18n import _, ngettext
+from ipet_desktop.ui.bubbles.digest import DigestRows
 from ipet_desktop.ui.bubbles.link import LinkFoot, without_links
 from ipet_desktop.ui.bubbles.outcome import Outcome
 from ipet_desktop.ui.bubbles.reply import ReplyFoot
@@ -40,6 +41,7 @@ class Content:
         self.link = LinkFoot(bubble)
         self._text = PlainLabel(bubble)
         self._text.setObjectName("text")
+        self._rows = DigestRows(bubble)
         self._count = PlainLabel(bubble, pixels=12, muted=True)
         self._count.setObjectName("waiting")
         self._copy = CopyButton(bubble)
@@ -57,6 +59,8 @@ class Content:
         self._text.set_text(self._start, _TEXT_WIDTH, _SHOWN_LINES)
         self._lines = self._text.height() // self._text.line_height
         self._is_digest = item.kind is Kind.DIGEST
+        self._rows.set_item(item)
+        self._text.setHidden(bool(item.rows))
         self._lay_out(item)
 
     def fit(self, anchor: QRect, area: QRect, avoid: QRect) -> Placement:
@@ -90,6 +94,7 @@ class Content:
         link = 0 if self.link.isHidden() else self.link.sizeHint().width()
         needs = max(self._text.text_width(), header_width, session, outcome, link)
         width = _TEXT_WIDTH if item.can_reply else min(needs, _TEXT_WIDTH)
+        width = self._rows.width() if item.rows else width
         left, top = GAP + _PADDING, GAP + 9
         self._sender.setGeometry(left, top, width - controls, _HEADER)
         self._count.move(left + width - controls + 3, top + 4)
@@ -109,7 +114,9 @@ class Content:
         if link:
             self.link.resize(min(link, width), 20)
             foot = self.link.height() + 3
-        self._body = QSize(width + 2 * _PADDING, self._text.geometry().bottom() + foot + 13 - GAP)
+        self._rows.move(left, top)
+        bottom = (self._rows if item.rows else self._text).geometry().bottom()
+        self._body = QSize(width + 2 * _PADDING, bottom + foot + 13 - GAP)
 
 
 def _start_of(item: Item) -> str:

@@ -33,6 +33,7 @@ class Bubbles(Panel):
     started = Signal(object)  # the Item, as it comes on screen
     finished = Signal(str)  # its id, as it leaves the screen or a full queue
     clicked = Signal(object)  # the Item whose body was clicked
+    noticed = Signal(str)  # the id of one that the person has closed
     replied = Signal(str, str)  # a session's key, and the person's words
 
     def __init__(
@@ -60,7 +61,7 @@ class Bubbles(Panel):
         content.reply.sent.connect(self._send_reply)
         content.reply.closed.connect(self._linger)
         content.link.clicked.connect(self._next)
-        content.close.clicked.connect(self._next)
+        content.close.clicked.connect(self._close)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.tick)
         self._entrance = QPropertyAnimation(self, b"pos", self)
@@ -144,6 +145,11 @@ class Bubbles(Panel):
     def _linger(self) -> None:
         self._not_before = self._clock() + _AFTER_HOVER_SECS
         self.tick()
+
+    def _close(self) -> None:
+        if item := self._current:
+            self.noticed.emit(item.id)
+            self._next()
 
     def _session_clicked(self) -> None:
         self.clicked.emit(self._current)

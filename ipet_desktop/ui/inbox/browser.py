@@ -13,7 +13,7 @@ from ipet_desktop.ui.inbox.feedback import Feedback
 from ipet_desktop.ui.inbox.history import History
 from ipet_desktop.ui.inbox.rows import Row
 from ipet_desktop.ui.kit.feed import Call, Feed, Json
-from ipet_desktop.ui.kit.parts import NARROW, Empty, Rule
+from ipet_desktop.ui.kit.parts import NARROW, Empty, Pill, Rule
 from ipet_desktop.ui.theme import font
 
 PAGE_ROWS = 200
@@ -25,13 +25,15 @@ _SEARCH_AFTER_MS = 120
 class Browser(QWidget):
     def __init__(self, call: Call, guard: Guard, feedback: Feedback) -> None:
         super().__init__()
-        self._guard = guard
+        self._call, self._guard = call, guard
         self._rows: list[Row] = []
         self._chosen_id: str | None = None
+        self._to_read: str | None = None  # it counts as read once its text is in sight
+        self._unread, self._only_unread = 0, False
         self._settled_here: str | None = None
         self._query, self._limit, self._more = "", PAGE_ROWS, False
         self._listed_query: str | None = None
-        self._entering = False
+        self._entering = self._is_unasked = False
         self._reading = False  # which side a narrow window shows
         self._items, self._why = Feed(call, "inbox", self), Feed(call, "why", self)
         self._seconds = QTimer(self, interval=1000)
@@ -42,6 +44,8 @@ class Browser(QWidget):
         self._search.setFont(font(13))
         self._history = History()
         self._no_match, self._empty = Empty("no-match", with_pet=False), Empty("no-items")
+        self._filter, self._read_all = Pill("only-unread"), Pill("read-all", "tick")
+        self._foot = QWidget()
         self.detail = Detail(guard, feedback)
         self._side, self._rule = self._side_column(), Rule(upright=True)
         layout = QHBoxLayout(self)
@@ -57,6 +61,8 @@ class Browser(QWidget):
         self._seconds.timeout.connect(self.tick)
         self._typing.timeout.connect(self._run_search)
         self._search.textChanged.connect(self._query_edited)
+        self._filter.clicked.connect(self._switch_filter)
+        self._read_all.clicked.connect(lambda: call("inbox_read", {"all": True}, None, None))
         self._history.chosen.connect(self._choose)
         self._history.opened.connect(self._open)
         self._history.neared_end.connect(self._load_more)
@@ -75,7 +81,7 @@ class Browser(QWidget):
 
     def select(self, item_id: str) -> None:
         self._search.clear()
-        self._chosen_id, self._reading = item_id, True
+        self._chosen_id, self._to_read, self._reading = item_id, item_id, True
         self._history.mark(item_id, reveal=True)
         self._why.fetch(id=item_id)  # it may be older than anything listed
 
@@ -104,6 +110,7 @@ class Browser(QWidget):
         advice = _("What your agents say and ask is kept here. To try it, run:\nipet say hello")
         self._empty.say(_("Nobody is waiting"), advice)
         self._history.show_rows(self._rows, self._chosen_id, more=self._more)
+        self._label_foot()
         self.detail.retranslate()
         self._why.refresh()  # its reasons come in words
 
@@ -143,7 +150,33 @@ class Browser(QWidget):
         column.addLayout(search_row)
         column.addWidget(self._history)
         column.addWidget(self._no_match)
+        foot = QHBoxLayout(self._foot)  # below the list, so that no row moves as it comes and goes
+        foot.setContentsMargins(10, 8, 10, 10)
+        foot.addWidget(self._filter)
+        foot.addStretch()
+        foot.addWidget(self._read_all)
+        column.addWidget(self._foot)
         return side
+
+    def _label_foot(self) -> None:
+        self._filter.setText(_("{count} unread").format(count=self._unread))
+        self._filter.setToolTip(_("List only what is unread."))
+        self._filter.marked = self._only_unread
+        self._filter.update()
+        self._read_all.setText(_("Mark all as read"))
+        self._foot.setVisible(self._unread > 0)
+
+    def _switch_filter(self) -> None:
+        self._only_unread, self._limit = not self._only_unread, PAGE_ROWS
+        self._history.scrollToTop()
+        self._fetch()
+
+    def _mark_read(self) -> None:
+        row = self.detail.row
+        if row and row.item.id == self._to_read and self.detail.isVisible():
+            self._to_read = None
+            if row.unread:
+                self._call("inbox_read", {"id": row.item.id}, None, None)
 
     def _arrange(self) -> None:
         narrow, has_item = self.width() < NARROW, self.detail.row is not None
@@ -158,6 +191,7 @@ class Browser(QWidget):
         self._rule.setVisible(reading and not narrow)
         self.detail.back.setVisible(narrow)
         self.detail.setVisible(reading)
+        self._mark_read()
         unmatched = bool(self._query) and not self._rows
         self._no_match.setVisible(unmatched)
         self._history.setVisible(not unmatched)
@@ -169,7 +203,8 @@ class Browser(QWidget):
             self._seconds.start()
 
     def _fetch(self) -> None:
-        self._items.fetch(query=self._query, limit=self._limit)
+        only = {"unread": True} if self._only_unread else {}
+        self._items.fetch(query=self._query, limit=self._limit, **only)
 
     def _query_edited(self) -> None:
         self._entering = False
@@ -187,6 +222,11 @@ class Browser(QWidget):
             self._fetch()
 
     def _list(self, result: Json) -> None:
+        self._unread, is_first = result["unread"], self._listed_query is None
+        if self._only_unread and not self._unread:
+            self._switch_filter()
+            return
+        self._label_foot()
         were_waiting = {row.item.id for row in self._rows if row.waiting}
         self._rows = [Row.parse(row) for row in result["items"]]
         waiting = {row.item.id for row in self._rows if row.waiting}
@@ -199,13 +239,16 @@ class Browser(QWidget):
             if states.get(shown.item.id) is State.CANCELLED:  # the terminal had answered first
                 self._why.refresh()
         if self._chosen_id is None:
+            self._is_unasked = not is_first  # it may have arrived in a window that was left open
             self._history.choose_first()
+            self._is_unasked = False
         self._arrange()
         if self._entering:
             self._enter_results()
 
     def _choose(self, row: Row) -> None:
         self._chosen_id = row.item.id
+        self._to_read = None if self._is_unasked else row.item.id
         self.detail.show_row(row)
         self._why.fetch(id=row.item.id)
         self._arrange()
@@ -239,7 +282,7 @@ class Browser(QWidget):
             self._history.setFocus()
 
     def _open(self) -> None:
-        self._reading = True
+        self._reading, self._to_read = True, self._chosen_id
         self._arrange()
         if self._side.isHidden():
             self.detail.setFocus()

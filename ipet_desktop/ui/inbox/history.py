@@ -7,6 +7,7 @@ from PySide6.QtCore import (
     QItemSelection,
     QModelIndex,
     QPoint,
+    QPointF,
     QRect,
     QSize,
     Qt,
@@ -18,6 +19,7 @@ from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewIt
 from ipet_desktop.attention.items import State
 from ipet_desktop.core.i18n import _
 from ipet_desktop.ui.forms.base import ENTER
+from ipet_desktop.ui.icons import draw_unread_dot
 from ipet_desktop.ui.inbox.rows import Row
 from ipet_desktop.ui.kit.parts import ROW_MARGIN, Index, draw_row_ground, style_list
 from ipet_desktop.ui.sender import draw_sender, sender_label
@@ -71,7 +73,8 @@ class _Model(QAbstractListModel):
         if isinstance(row, str):
             return row
         status = _("Waiting {duration}").format(duration=row.waited) if row.waiting else None
-        words = row.item.text[:_PREVIEW_CHARS]
+        status = status or (_("Unread") if row.unread else None)
+        words = row.gist[:_PREVIEW_CHARS]
         return f"{sender_label(row.item)}: {words} ({status or row.state.label})"
 
 
@@ -182,9 +185,11 @@ def _draw_row(painter: QPainter, rect: QRect, row: Row) -> None:
         used = _draw_at_right(painter, top, clock_words(row.created), theme.muted)
     draw_sender(painter, top.adjusted(0, 0, -used, 0), row.item)
     below = top.translated(0, 23).adjusted(27, 0, 0, 0)
-    if not row.waiting and row.state is not State.SEEN:
+    if row.unread:
+        draw_unread_dot(painter, QPointF(rect.x() + 10, below.center().y() + 1))
+    elif not row.waiting and row.state is not State.SEEN:
         below.adjust(0, 0, -_draw_at_right(painter, below, row.state.label, theme.muted), 0)
-    draw_line(painter, below, row.item.text[:_PREVIEW_CHARS], font(13), theme.text)
+    draw_line(painter, below, row.gist[:_PREVIEW_CHARS], font(13), theme.text)
 
 
 def _draw_at_right(painter: QPainter, rect: QRect, text: str, ink: str, bold: bool = False) -> int:

@@ -7,8 +7,9 @@ from typing import Self
 
 from ipet_desktop.attention.forms import form_from_json
 from ipet_desktop.attention.items import Item, Kind, State
+from ipet_desktop.core.clock import duration_words
 from ipet_desktop.ui.kit.feed import Json
-from ipet_desktop.ui.times import duration_words, local_time
+from ipet_desktop.ui.times import local_time
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,8 @@ class Row:
     answer: str
     created: datetime
     via: str = ""
+    gist: str = ""
+    unread: bool = False
 
     @classmethod
     def parse(cls, row: Json) -> Self:
@@ -44,7 +47,8 @@ class Row:
         )
         waiting = row["needs_answer"] and state is State.OPEN
         created = local_time(row["created_at"])
-        return cls(item, state, waiting, row["answer"] or "", created, row["via"] or "")
+        answer, via = row["answer"] or "", row["via"] or ""
+        return cls(item, state, waiting, answer, created, via, row["gist"], row["unread"])
 
     @property
     def settled_at_desk(self) -> bool:

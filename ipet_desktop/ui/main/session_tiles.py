@@ -11,7 +11,7 @@ from ipet_desktop.attention.items import Item, Kind
 from ipet_desktop.attention.stage import SessionView
 from ipet_desktop.core.i18n import _
 from ipet_desktop.ui.forms.reply import MessageRow
-from ipet_desktop.ui.icons import fill_rounded
+from ipet_desktop.ui.icons import draw_unread_dot, fill_rounded
 from ipet_desktop.ui.kit.blocks import discard, tab_through
 from ipet_desktop.ui.kit.parts import Empty, Pill, scrolling
 from ipet_desktop.ui.mute_menu import MuteMenu
@@ -66,7 +66,9 @@ class Tile(QWidget):
 
     def show_view(self, view: SessionView) -> None:
         self._view = view
+        words: tuple[str, ...]
         words = (view.host_title, view.where, view.branch, view.title, state_label(view))
+        words += (_("Unread"),) if view.unread else ()
         self.setAccessibleName(" · ".join(filter(None, words)))
         self._jump.setText(_("Terminal"))
         self._jump.setAccessibleName(_("Go to its terminal"))
@@ -102,6 +104,8 @@ class Tile(QWidget):
             draw_line(painter, right, view.branch, font(12), theme.muted)
             title = top.adjusted(_INDENT, 24, 0, 24)
             ink = theme.text if view.title else theme.muted
+            if view.unread:
+                title.adjust(0, 0, -_draw_unread(painter, title), 0)
             draw_line(painter, title, view.title or _("Nothing asked yet"), font(14), ink)
             first = self._mute if self._opener.isHidden() else self._opener
             end = top.right() if self.width() < _CRAMPED else first.x() - 6
@@ -140,6 +144,15 @@ class Tile(QWidget):
         self._replying = False
         self._typed.field.clear()
         self.replied.emit(self._view.key, text)
+
+
+def _draw_unread(painter: QPainter, line: QRect) -> int:
+    """At the right of the line. Returns the width taken, with a gap."""
+    width = text_width(_("Unread"), 12, bold=True)
+    words = line.adjusted(line.width() - width, 0, 0, 0)
+    draw_line(painter, words, _("Unread"), font(12, bold=True), colors().text)
+    draw_unread_dot(painter, QPointF(words.x() - 9, words.center().y() + 1))
+    return width + 22
 
 
 class SessionsView(QWidget):

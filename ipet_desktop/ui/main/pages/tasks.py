@@ -3,6 +3,7 @@
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from ipet_desktop.core.clock import duration_words
 from ipet_desktop.core.errors import IpetError
 from ipet_desktop.core.i18n import N_, _, ngettext
 from ipet_desktop.hosts.waking import for_a_title
@@ -17,7 +18,7 @@ from ipet_desktop.ui.kit.parts import NARROW
 from ipet_desktop.ui.kit.transcript import Transcript
 from ipet_desktop.ui.tasks.field import TaskField, how_to_get_a_worker, online_workers
 from ipet_desktop.ui.theme import font, monospace
-from ipet_desktop.ui.times import duration_words, local_time, stamp_words
+from ipet_desktop.ui.times import local_time, stamp_words
 
 _MOST_TASKS = 50
 _TITLE_CHARS = 160

@@ -1,0 +1,59 @@
+"""The digest on return, in words: each project, what it has, and how long that has waited."""
+
+from dataclasses import replace
+
+from ipet_desktop.attention.items import DigestRow, Item, Kind
+from ipet_desktop.attention.policy.model import Digest
+from ipet_desktop.attention.wording import gist_of
+from ipet_desktop.core.clock import duration_words
+from ipet_desktop.core.i18n import _, ngettext
+from ipet_desktop.core.secrets import mask
+from ipet_desktop.core.text import one_line
+
+_STAYS_SECS, _SECS_PER_ROW = 12, 3
+_LONGEST_SECS = 30
+_MOST_ROWS = 40  # in its text, which the inbox shows
+_NAME_CHARS = 60
+
+
+def digest_item(digest: Digest, now: float) -> Item:
+    rows = tuple(_row(item, now) for item in digest.items[:_MOST_ROWS])
+    text = "\n".join([_heading(digest), *map(_line, rows)])
+    secs = min(_STAYS_SECS + _SECS_PER_ROW * len(rows), _LONGEST_SECS)
+    return Item(Kind.DIGEST, text, "iPet", rows=rows, hold_secs=secs)
+
+
+def _line(row: DigestRow) -> str:
+    mark = "●" if Kind(row.kind).needs_user else "○"
+    head = " · ".join(filter(None, [row.where, row.sender, status_of(row)]))
+    return _("{head}: {gist}").format(head=f"{mark} {head}", gist=row.gist)
+
+
+def status_of(row: DigestRow) -> str:
+    if (kind := Kind(row.kind)).needs_user:
+        return _("Waiting {duration}").format(duration=row.waited)
+    words = {Kind.FINISHED: _("Finished {duration} ago"), Kind.FAILED: _("Failed {duration} ago")}
+    return words.get(kind, _("{duration} ago")).format(duration=row.waited)
+
+
+def _heading(digest: Digest) -> str:
+    blockers = sum(item.kind.needs_user for item in digest.items)
+    failed = sum(item.kind is Kind.FAILED for item in digest.items)
+    finished = sum(item.kind is Kind.FINISHED for item in digest.items)
+    messages = len(digest.items) - blockers - failed - finished + digest.others
+    counts = [
+        (blockers, ngettext("{count} needs you", "{count} need you", blockers)),
+        (failed, _("{count} failed")),
+        (finished, _("{count} finished")),
+        (messages, ngettext("{count} message", "{count} messages", messages)),
+    ]
+    told = " · ".join(words.format(count=count) for count, words in counts if count)
+    return _("Meanwhile: {counts}").format(counts=told)
+
+
+def _row(item: Item, now: float) -> DigestRow:
+    where, sender = (one_line(mask(name), _NAME_CHARS) for name in (item.where, item.sender))
+    # Masked before it is cut or loses its Markdown, which could disguise a secret.
+    text, summary, request = map(mask, (item.text, item.summary, item.request))
+    gist = gist_of(replace(item, text=text, summary=summary, request=request))
+    return DigestRow(item.kind, where, sender, duration_words(now - item.created), gist)
