@@ -35,7 +35,8 @@ _PICKS_ONE = re.compile(
     re.IGNORECASE,
 )
 _BY_MARK = re.compile(
-    r"\b[1-7A-G],? ?(or|/|[还還]是|或) ?[2-8B-H]\b|\boption [1-8]\b|\b(the|a) number\b|[编編][号號]",
+    r"\b[1-7A-G],? ?(or|/|[还還]是|或) ?[2-8B-H]\b|\boption [1-8]\b|\b(the|a) number\b"
+    r"|[编編][号號]",
     re.IGNORECASE,
 )
 _HEADS_CHOICES = re.compile(
