@@ -1,16 +1,26 @@
-"""Judges, offline, how an agent's turn ended."""
+"""Judges, offline, how an agent's turn ended.
 
-import re
+Each sentence is read for what it does: wait, request, ask, propose or offer. Where it stands, and
+what the rest of the message reports, then decide whether the work hangs on an answer.
+"""
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
+
+from ipet_desktop.attention.ending.chinese import CHINESE
+from ipet_desktop.attention.ending.english import ENGLISH
+from ipet_desktop.attention.ending.phrases import Pattern, Phrases
+from ipet_desktop.attention.ending.sentences import Sentence, sentences
 
 __all__ = ["Ending", "Verdict", "judge_ending"]
 
 Ending = Literal["blocked", "failed", "offer", "done"]
 
-_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
-_OFFER = re.compile(r"(?i)want me to|would you like|if you (?:want|like)|如果|需要我|要不要")
-_ASKS = re.compile(r"(?i)[?？]|tell me|please|[请請]|告[诉訴]我")
+# How many sentences of prose may follow a question that is still open. Lists and code are free.
+_NEAR, _FAR = 3, 8
+_BRIEF = 10
 
 
 @dataclass(frozen=True)
@@ -23,9 +33,173 @@ class Verdict:
 
 
 def judge_ending(text: str) -> Verdict:
-    for found in reversed(list(_SENTENCE.finditer(text, max(0, len(text) - 600)))):
-        if _OFFER.search(found[0]):
-            return Verdict("offer", found[0], found.start())
-        if _ASKS.search(found[0]):
-            return Verdict("blocked", found[0], found.start())
+    findings = list(_Message(sentences(text)).findings())
+    ranked: tuple[Ending, ...] = ("blocked", "failed", "offer")
+    for kind in ranked:
+        if found := [sentence for finding, sentence in findings if finding == kind]:
+            # A question says more than the "tell me and I'll do it" that follows it.
+            asked = (part for part in found if part.role != "item" and _asks(part))
+            decisive = next(asked, found[0])
+            return Verdict(kind, text[decisive.start : decisive.end], decisive.start)
     return Verdict("done")
+
+
+def _phrases(sentence: Sentence) -> Phrases:
+    return CHINESE if sentence.chinese else ENGLISH
+
+
+def _asks(sentence: Sentence) -> bool:
+    return bool(_phrases(sentence).question.search(sentence.words))
+
+
+class _Message:
+    def __init__(self, parts: list[Sentence]) -> None:
+        self._parts = parts
+        self._spoken = [part for part in parts if part.words]
+
+    def findings(self) -> Iterator[tuple[Ending, Sentence]]:
+        """What the sentences amount to, last first."""
+        prose_after = 0
+        for index in reversed(range(len(self._parts))):
+            sentence = self._parts[index]
+            if sentence.words and (kind := self._read(index, prose_after)):
+                yield kind, sentence
+            prose_after += sentence.role in ("prose", "heading")
+
+    def _read(self, index: int, prose_after: int) -> Ending | None:
+        sentence = self._parts[index]
+        said, words = _phrases(sentence), sentence.words
+        if _asks(sentence):
+            return self._question(index) if self._is_open(index, prose_after) else None
+        if prose_after > _FAR and index > 2:
+            return None
+        kind = self._statement(index, near=prose_after <= _NEAR)
+        if kind != "blocked" and sentence.role == "prose" and said.gives_up.search(words):
+            return kind if self._finished or said.conditional.search(words) else "failed"
+        return kind
+
+    def _is_open(self, index: int, prose_after: int) -> bool:
+        """Whether a question waits for the person, and is not rhetorical or part of another."""
+        sentence, rest = self._parts[index], self._parts[index + 1 :]
+        said = _phrases(sentence)
+        addressed = said.addressed.search(sentence.words)
+        if lead_in := self._lead_in(index):
+            if self._announced(index):
+                return prose_after <= _FAR
+            if _asks(lead_in) or self._finished:
+                return False
+            return prose_after <= (_NEAR if addressed else 0)
+        if index and _asks(self._parts[index - 1]) and said.continues.search(sentence.words):
+            return bool(said.go_on.search(sentence.words))
+        if not rest or (self._announced(index) and prose_after <= _FAR):
+            return True
+        if said.answers.search(rest[0].words):
+            return False
+        options = any(part.role in ("item", "block") for part in rest[:2])
+        if addressed:
+            return prose_after <= (_FAR if options or not self._finished else _NEAR)
+        return sentence.role == "prose" and prose_after <= (_NEAR if options else 1)
+
+    def _question(self, index: int) -> Ending:
+        sentence = self._parts[index]
+        said, words = _phrases(sentence), sentence.words
+        if said.gate.search(words):
+            return "blocked"
+        if said.courtesy.search(words):
+            return "offer"
+        if words.endswith(":"):
+            words = " ".join(part.words for part in self._parts[index : index + 3])
+        optional = said.extra.search(words) or said.chore.search(words)
+        if said.chooses.search(sentence.words) or not said.proposes.search(words):
+            spare = optional and self._finished and not self._stuck
+            return "offer" if spare and not self._announced(index) else "blocked"
+        go_on = said.go_on.search(words)
+        if self._stuck or (not self._finished and (go_on or self._announced(index))):
+            return "blocked"
+        if optional:
+            return "offer"
+        if go_on or (self._plan and said.go_ahead.search(words)):
+            return "blocked"
+        if self._finished:
+            return "offer"
+        risky = _any(self._spoken[-5:], lambda said: said.risk)
+        return "blocked" if risky or said.go_ahead.search(words) else "offer"
+
+    def _statement(self, index: int, near: bool) -> Ending | None:
+        sentence = self._parts[index]
+        said, words = _phrases(sentence), sentence.words
+        lead_in = self._lead_in(index)
+        hedged = _any([sentence, lead_in or sentence], lambda said: said.conditional)
+        if not hedged and not said.negated.search(words):
+            if self._hands_over(sentence, near):
+                if said.gate.search(words):
+                    return "blocked"
+                spare = said.chore.search(words) and self._finished and not self._stuck
+                return "offer" if spare or said.courtesy.search(words) else "blocked"
+            if near and not lead_in and said.instructs.search(words) and self._stuck:
+                return "blocked"
+            if near and said.offers.search(words) and _any(self._spoken, lambda said: said.probing):
+                return "blocked"
+        if near and said.offers.search(words):
+            if said.extra.search(words) or said.chore.search(words):
+                return "offer"
+            awaited = said.gate.search(words) or (
+                said.go_on.search(words) and (self._plan or not self._finished)
+            )
+            return "blocked" if awaited else "offer"
+        return None
+
+    def _hands_over(self, sentence: Sentence, near: bool) -> bool:
+        said, words = _phrases(sentence), sentence.words
+        # With nobody in it, such a sentence tends to describe what the new code does.
+        personal = said.personal.search(words)
+        if sentence.role == "item" and not personal:
+            return False
+        if not near and sentence.end < self._finished:
+            return False
+        if said.waits.search(words) and (personal or not self._finished):
+            return True
+        late = near or not self._finished
+        return late and bool(said.requests.search(words) or said.resumes.search(words))
+
+    def _announced(self, index: int) -> bool:
+        """Whether the agent itself calls this a question that it needs answered."""
+        lead_in = self._lead_in(index)
+        nearby = [lead_in] if lead_in else self._parts[max(0, index - 1) : index + 1]
+        return _any(nearby, lambda said: said.announces)
+
+    def _lead_in(self, index: int) -> Sentence | None:
+        """The sentence or heading that introduces the list which holds this item."""
+        if self._parts[index].role != "item":
+            return None
+        earlier = reversed(self._parts[:index])
+        return next((part for part in earlier if part.role in ("prose", "heading")), None)
+
+    @cached_property
+    def _finished(self) -> int:
+        """The offset just past the last report of finished work, or 0."""
+        for part in reversed(self._spoken):
+            said = _phrases(part)
+            report = said.finished.search(part.words)
+            if report and not _asks(part) and not said.unreal.search(part.words, 0, report.end()):
+                return part.end
+        return 0
+
+    @cached_property
+    def _plan(self) -> bool:
+        headings = [part for part in self._spoken if part.role == "heading"]
+        return _any(self._spoken[:2] + headings + self._spoken[-3:], lambda said: said.plan)
+
+    @cached_property
+    def _stuck(self) -> bool:
+        """Something stands in the way. In a long message a fault is more often being explained."""
+        prose = [part for part in self._spoken if part.role == "prose" and not _asks(part)]
+        latest = [part for part in prose if part.end >= self._finished]
+        if _any(latest[:3] + latest[3:][-5:], lambda said: said.cannot):
+            return True
+        brief = not self._finished and len(self._spoken) <= _BRIEF
+        return brief and _any(prose, lambda said: said.obstacle)
+
+
+def _any(parts: list[Sentence], pattern: Callable[[Phrases], Pattern]) -> bool:
+    return any(pattern(_phrases(part)).search(part.words) for part in parts)
