@@ -54,7 +54,7 @@ class Desk(PageDesk):
 
     def _call(self, name, arguments, then, failed):
         if name in self.lists:
-            result = {"items": self.lists[name], "more": self.more, "problem": None}
+            result = {"items": self.lists[name], "more": self.more, "problem": None, "unread": 0}
             self._pending.append(lambda: then(result))
         else:
             self.calls.append((name, arguments, then, failed))
