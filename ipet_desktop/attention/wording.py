@@ -32,8 +32,11 @@ def gist_of(item: Item) -> str:
     """The one line to list it by. It is not masked."""
     if not item.ending:
         return one_line(item.text, 200)
-    asks = item.kind.needs_user and item.request
-    return one_line(unmarked(item.request if asks else item.summary or item.request), 200)
+    if not (item.kind.needs_user and item.request):
+        return one_line(unmarked(item.summary or item.request), 200)
+    lines = unmarked(item.request).splitlines()  # its choices may come before its question
+    first = next((n for n, line in enumerate(lines) if re.match(r"[^\d•].*[?？]", line)), 0)
+    return one_line(" ".join(lines[first:]), 200)
 
 
 def toast_body(toast: Toast) -> str:

@@ -147,7 +147,7 @@ async def test_the_safety_net(core, agent, level, end, calls):
 
 async def test_a_typed_answer_to_the_safety_net_becomes_the_next_message(core, agent):
     core.phone.takes_answers = True
-    await agent.report(events.TurnEnded("Which region?"))
+    await agent.report(events.TurnEnded("Which region?"), asks_approval=True)
     hook = await agent.report(events.Listening(lambda text: {"send": text}))
     await agent.wait(2)
     assert core.inbox.answered_by_phone(core.phone.pushes[0].item_id, "eu-west", typed=True)

@@ -8,6 +8,7 @@ from rig.core import Core
 from rig.replay import Replay
 
 from ipet_desktop.attention.items import Kind
+from ipet_desktop.attention.wording import gist_of
 from ipet_desktop.hosts import events
 from ipet_desktop.hosts.endings import read_ending
 
@@ -147,6 +148,12 @@ async def test_with_no_route_a_reply_is_copied_and_the_card_stays(core):
     with pytest.raises(Exception, match=r"window|desktop|display"):  # there is none to jump to
         await core.agents.answer_at_desk(card.id, "2. Use SQLite")
     assert (core.clipboard, core.inbox.blockers) == ("2. Use SQLite", [card])
+
+
+@pytest.mark.anyio
+async def test_a_list_names_a_blocked_turn_by_its_question(core):
+    _agent, _hook, item = await ended(core, CHOICES)
+    assert gist_of(item) == "Which one: 1, 2 or 3?"
 
 
 @pytest.mark.anyio
