@@ -112,6 +112,7 @@ class LiveSessions(Model):
 
 @capability(N_("List the live agent sessions."), access=Access.OWNER, impact=Impact.READS)
 async def sessions(args: NoArguments, agents: Agents) -> LiveSessions:
+    agents.sessions.drop_dead()
     return LiveSessions(
         items=[
             LiveSession(

@@ -30,6 +30,7 @@ MOST_SESSIONS = 200
 UNVOUCHED_LIFE_SECS = 10 * 60  # of a remote one, whose machine vouches for it every minute
 _UNHEARD_LIFE_SECS = 24 * 3600
 _SWEEP_EVERY_SECS = 1.0
+_RESTING_SWEEP_EVERY_SECS = 5.0  # while none works or waits, so that the pet can sleep
 
 
 class Origin(NamedTuple):
@@ -52,6 +53,7 @@ class Sessions:
         self._vouched_at: dict[str, float] = {}  # when a remote one's machine said that it lives
         self._shown: tuple[SessionView, ...] = ()
         self._sweep: Timer | None = None
+        self._sweep_secs = 0.0
         # Each is told of a session that is new, restored, or in a new process.
         self.start_listeners: list[Callable[[Session], object]] = []
         self.change_listeners: list[Callable[[Session], object]] = []
@@ -122,8 +124,7 @@ class Sessions:
             self._keep(session)
         if not known or session.process != known.process:
             self._introduce(session)
-        if self._sweep is None:
-            self._sweep = self._clock.call_later(_SWEEP_EVERY_SECS, self._sweep_up)
+        self._plan_sweep()
         return self._live.get(session.key, session)
 
     def signal(
@@ -168,6 +169,11 @@ class Sessions:
     def end(self, key: str) -> None:
         self.signal(key, events.Ended())
 
+    def drop_dead(self) -> None:
+        for session in self:
+            if self._is_dead(session):
+                self.end(session.key)
+
     def vouch(self, key: str, alive: bool) -> bool:
         """False if there is no such remote session."""
         session = self._live.get(key)
@@ -202,6 +208,7 @@ class Sessions:
         if (views := self.views() if self._live else ()) != self._shown:
             self._shown = views
             self._stage.send(SessionsChanged(views))
+            self._plan_sweep()
 
     @property
     def _rules(self) -> Rules:
@@ -335,11 +342,17 @@ class Sessions:
         if self._sweep:
             self._sweep.cancel()
         self._sweep = None
-        for session in self:
-            if self._is_dead(session):
-                self.end(session.key)
-        if self._live:
-            self._sweep = self._clock.call_later(_SWEEP_EVERY_SECS, self._sweep_up)
+        self.drop_dead()
+        self._plan_sweep()
+
+    def _plan_sweep(self) -> None:
+        busy = (SessionState.WORKING, SessionState.WAITING)
+        is_busy = any(view.state in busy for view in self._shown)
+        secs = _SWEEP_EVERY_SECS if is_busy else _RESTING_SWEEP_EVERY_SECS
+        if self._live and (self._sweep is None or secs < self._sweep_secs):
+            if self._sweep:
+                self._sweep.cancel()
+            self._sweep, self._sweep_secs = self._clock.call_later(secs, self._sweep_up), secs
 
     def _is_dead(self, session: Session) -> bool:
         if session.process:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 from rig.agent import Agent
@@ -12,6 +13,7 @@ from ipet_desktop.attention.items import Kind, State
 from ipet_desktop.attention.unmarked import unmarked
 from ipet_desktop.core.registry import Access, Caller
 from ipet_desktop.hosts import events
+from ipet_desktop.system.processes import is_alive
 
 pytestmark = pytest.mark.anyio
 
@@ -327,8 +329,19 @@ async def test_a_dead_session_goes_with_its_cards(core):
         await agent.wait(10)
         assert await agent.state() == "waiting"
         host.kill()
-    await agent.wait(10)
-    assert (await agent.state(), shown(core)) == (None, [])
+    await agent.wait(1)
+    assert (shown(core), await agent.state()) == ([], None)
+
+
+async def test_idle_sessions_are_looked_at_seldom_and_still_listed_truly(core):
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as host:
+        agent = Agent(core, pid=host.pid)
+        await agent.report(events.Started())
+        with mock.patch("ipet_desktop.hosts.sessions.is_alive", wraps=is_alive) as looks:
+            await agent.wait(60)
+        host.kill()
+    assert looks.call_count == 12
+    assert await agent.state() is None
 
 
 async def test_a_call_from_inside_a_session_is_tied_to_it(core, tmp_path):
