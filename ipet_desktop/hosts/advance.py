@@ -15,6 +15,7 @@ from ipet_desktop.core.i18n import _
 from ipet_desktop.core.secrets import mask
 from ipet_desktop.core.text import one_line
 from ipet_desktop.hosts import endings, events
+from ipet_desktop.hosts.clock_change import in_the_past, with_record
 from ipet_desktop.hosts.session import TURN, Ending, Need, Session
 from ipet_desktop.hosts.waking import is_from_a_cue
 
@@ -102,6 +103,7 @@ class Rules(NamedTuple):
 def advance(session: Session, signal: Signal, now: float, rules: Rules) -> Session:
     if session.over:
         return session
+    session = in_the_past(session, now)
     after = _take(session, signal, now)
     after = _correct(after, now)
     if (due := _silent_at(after)) is not None and due <= now:
@@ -127,7 +129,7 @@ def _take(s: Session, signal: Signal, now: float) -> Session:
         case None:
             return s
         case events.Recorded():
-            return replace(s, record=what)
+            return with_record(s, what, now)
         case Released(need):
             if s.headless or s.in_task:  # it has no dialog, and takes silence for a refusal
                 return _clear(s, now, *(each for each in s.needs if each.id == need))
@@ -261,7 +263,9 @@ def _ended(
     digest, said = _digest(turn.text + finished.plan), bool(turn.text.strip() or finished.plan)
     # Some hosts report one end twice, or an empty one after a failure.
     if s.ending and (digest == s.ending.digest or not said or at < s.ending.at <= now):
-        return replace(s, ending=replace(s.ending, sent_on=False)) if at > s.ending.at else s
+        s = replace(s, ending=replace(s.ending, sent_on=False)) if at > s.ending.at else s
+        # The same words may also end a later turn, whose prompt has yet to arrive.
+        return replace(s, rested_at=max(s.rested_at, at)) if said else s
     if finished.subagents is not None:
         s = replace(s, subagents=finished.subagents)
     s = _clear(s, now, *_requests(s, "", at))

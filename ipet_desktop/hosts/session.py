@@ -102,6 +102,8 @@ class Session:
     began_at: float = 0  # the latest turn
     rested_at: float = 0  # when a turn was last over
     cleared_at: float = 0  # when a need last went
+    set_back: float = 0  # by how much its times were last moved, after the clock was
+    restamped: tuple[tuple[float, float], ...] = ()  # the host's stamps from before that, and now
     serial: int = 0  # of its items
 
     calls: tuple[tuple[str, str], ...] = ()  # the keys and ids of its latest tool calls

@@ -88,6 +88,7 @@ def _session(kept: dict[str, Any]) -> Session:
         "needs": tuple(replace(need, held=False, hidden=False) for need in needs),
         "ending": ending,
         "calls": tuple(map(tuple, kept["calls"])),
+        "restamped": tuple(map(tuple, kept.get("restamped", ()))),
         "denied": tuple(kept["denied"]),
         "left_questions": tuple(map(question_from_json, kept["left_questions"])),
     }

@@ -116,6 +116,12 @@ def test_without_a_record_late_hooks_hide_no_dialog(day, data):
     assert session.needs or day.state is not SessionState.WAITING
 
 
+def test_a_late_prompt_does_not_hide_the_same_question_asked_again():
+    day = Day([0, 3, 0, 3])
+    arrivals = [(s.at + lag, s) for s, lag in zip(day.hooks, [0, 0, 7, 0], strict=True)]
+    assert run(arrivals, day.now + 25).state is SessionState.WAITING
+
+
 @settings(deadline=None)
 @given(days, st.data())
 def test_a_session_that_is_over_needs_nothing_whatever_follows(day, data):

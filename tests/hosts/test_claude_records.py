@@ -189,3 +189,43 @@ async def test_records_of_another_shape_leave_the_hooks_working(claude, text):
         await claude.wait(2)
         assert claude.shown() == [("finished", "Done.")]
         assert (await claude.core.call("sessions"))["items"][0]["sources"] == []
+
+
+@pytest.mark.parametrize("set_by", [-3600, -30, 3600])
+@pytest.mark.parametrize("restarts", [False, True])
+async def test_a_turn_is_followed_after_the_clock_was_set(claude, set_by, restarts):
+    with claude.core.agents.running():
+        await claude.play("UserPromptSubmit")
+        claude.rows(PROMPT)
+        claude.status("busy")
+        await claude.recorded("working")
+    claude.core.clock.set_by(set_by)
+    if restarts:
+        await claude.restart()
+    with claude.core.agents.running():
+        await claude.play("PermissionRequest")
+        claude.status("waiting", **DIALOG)
+        await claude.recorded("waiting")
+        await claude.wait(60)  # the clock passes the turn's start again
+        claude.status("waiting", **DIALOG)
+        claude.core.agents.inbox.before_answer(claude.card)
+        assert await claude.states() == ["waiting"]
+        claude.status("busy")
+        await claude.recorded("working")
+        assert claude.shown() == []
+        await claude.play("Stop", last_assistant_message="Shall I go on?")
+        claude.status("idle")
+        await claude.recorded("idle")
+        await claude.wait(2)
+        assert claude.shown() == [("asking", "Shall I go on?")]
+
+
+async def test_a_card_from_before_the_clock_was_set_back_goes_with_its_dialog(claude):
+    with claude.core.agents.running():
+        await claude.play("PermissionRequest")
+        claude.status("waiting", **DIALOG)
+        await claude.recorded("waiting")
+        claude.core.clock.set_by(-3600)
+        claude.status("idle")
+        await claude.recorded("idle")
+        assert (claude.shown(), await claude.states()) == ([], ["idle"])
