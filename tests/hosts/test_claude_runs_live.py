@@ -82,3 +82,24 @@ def test_a_stop_hook_of_the_users_own_delays_the_ending(lab, headless_app):
     lab.model.script(Say("First."), Say("Shall I go on?", when="GO-ON"))
     open_tui(lab).submit("Begin")
     assert wait_until(lambda: told(headless_app)) == [("asking", "Shall I go on?")]
+
+
+def test_of_two_sub_agents_cards_the_allowed_one_goes_while_its_command_runs(lab, headless_app):
+    def open_cards():
+        return [i["text"] for i in headless_app.call("inbox")["items"] if i["state"] == "open"]
+
+    held = Event()
+    for name, when in ("ONE", "Fan out"), ("TWO", "launched"):
+        task = {"description": "Part", "prompt": f"PART-{name}", "run_in_background": True}
+        command = {"command": f"touch '{name}'; sleep 600"}
+        lab.model.script(Call("Agent", task, when=when))
+        lab.model.script(Call("Bash", command, when=f"PART-{name}", after=held))
+    tui = open_tui(lab)
+    tui.submit("Fan out")
+    wait_until(lambda: not lab.model.steps, "both sub-agents")
+    held.set()
+    wait_until(lambda: len(open_cards()) == 2, "both cards")
+    tui.wait_for("Do you want to proceed?")
+    allowed, other = ("ONE", "TWO") if tui.shows("touch 'ONE'") else ("TWO", "ONE")
+    confirm(tui, f"touch '{allowed}'")
+    wait_until(lambda: open_cards() == [f"Bash: touch '{other}'; sleep 600"], "one card to go")

@@ -173,6 +173,7 @@ HOST = Host(
         role_thinking=Can.AT_LAUNCH,
         notes=(
             "A sub-agent's request can be answered from the pet only while you are gone. "
+            "It tells of the sandbox's prompt after a turn some 6 s late, and not of a No to it. "
             "Connecting stops Claude Code from moving any slow MCP call to the background."
         ),
     ),

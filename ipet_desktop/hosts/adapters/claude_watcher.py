@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ipet_desktop.attention.forms import Question, Questionnaire
+from ipet_desktop.core.clock import Timer
 from ipet_desktop.core.i18n import N_, _
 from ipet_desktop.hosts import events
 from ipet_desktop.hosts.adapters import host_named
+from ipet_desktop.hosts.adapters.claude_commands import begun, in_doubt
 from ipet_desktop.hosts.adapters.claude_requests import request
 from ipet_desktop.hosts.adapters.claude_transcript import Transcript
 from ipet_desktop.hosts.discovery import connected_folders, origin_of
@@ -31,7 +33,7 @@ _STATES: dict[str, Literal["working", "waiting", "idle"]] = {
     "shell": "idle",  # but for a command in the background
 }
 _OWN_DIALOG = "dialog open"  # such as /model, which the person has opened
-_TYPED_WITHIN_SECS = 5
+_LOOK_EVERY_SECS = 1
 
 
 class Status(NamedTuple):
@@ -75,11 +77,20 @@ class _Followed:
     logs: dict[str, tuple[Log, Transcript]] = field(default_factory=dict)  # "" or a sub-agent's id
     status: Status | None = None
     prompted: float | None = None  # as of the last prompt's hook
+    shells: dict[int, str] = field(default_factory=dict)  # the calls seen running, by pid
+    next_look: Timer | None = None
+
+    def close(self) -> None:
+        for log, _read in self.logs.values():
+            log.close()
+        if self.next_look:
+            self.next_look.cancel()
 
 
 class ClaudeWatcher:
     def __init__(self, agents: "Agents") -> None:
         self._sessions, self._host = agents.sessions, host_named("claude")
+        self._clock = agents.clock
         self._folders: dict[Path, Watch] = {}
         self._statuses: dict[Path, Status] = {}
         self._followed: dict[str, _Followed] = {}
@@ -93,6 +104,7 @@ class ClaudeWatcher:
         if not session.transcript or self._sessions.get(session.key) is None:
             return
         followed, main = self._followed.setdefault(session.key, _Followed()), session.transcript
+        self._look_later(session, followed)
         folder = Path(main).with_suffix("") / "subagents"
         asking = {need.subagent for need in session.needs if need.subagent.isalnum()}
         wanted = {"": Path(main)} | {id: folder / f"agent-{id}.jsonl" for id in asking}
@@ -111,6 +123,8 @@ class ClaudeWatcher:
     def look(self, session: Session) -> None:
         for config_folder in Path(session.transcript).parents[2:3]:
             self._read_folder(config_folder)
+        if in_doubt(session) and (followed := self._followed.get(session.key)):
+            followed.shells = begun(session, followed.shells)
         self._tell(session.key)
 
     def refine(self, session: Session, report: events.Report) -> events.Report:
@@ -128,16 +142,24 @@ class ClaudeWatcher:
 
     def forget(self, session: Session) -> None:
         if followed := self._followed.pop(session.key, None):
-            for log, _read in followed.logs.values():
-                log.close()
+            followed.close()
         self._ended |= {(s.pid, session.id) for s in self._statuses.values() if _is_of(s, session)}
 
     def close(self) -> None:
         for watch in self._folders.values():
             watch.cancel()
         for followed in self._followed.values():
-            for log, _read in followed.logs.values():
-                log.close()
+            followed.close()
+
+    def _look_later(self, session: Session, followed: _Followed) -> None:
+        def look() -> None:
+            followed.next_look = None
+            if latest := self._sessions.get(session.key):
+                self._look_later(latest, followed)
+                self.look(latest)
+
+        if followed.next_look is None and in_doubt(session):
+            followed.next_look = self._clock.call_later(_LOOK_EVERY_SECS, look)
 
     def _add_folder(self, folder: Path) -> None:
         if folder not in self._folders:
@@ -219,6 +241,7 @@ def _transcript_of(folder: Path, status: Status) -> Path:
 def _record(followed: _Followed, session: Session) -> events.Recorded:
     main, status = followed.logs[""][1], followed.status
     settled = frozenset(call for _log, read in followed.logs.values() for call in read.settled)
+    settled |= frozenset(followed.shells.values())
     record = events.Recorded((N_("transcript"),) if main.is_known else (), settled=settled)
     opened = session.began_at or math.inf  # rows before it are of an earlier run
     if status and status.status in _STATES:
