@@ -1,4 +1,4 @@
-"""Installs the agent CLIs and the ntfy server that the tests drive, each at one version.
+"""Installs the agent CLIs, the ntfy server and zellij for the tests, each at one version.
 
 They go into `.peers/`, or the folder that IPET_PEERS names.
 """
@@ -39,6 +39,7 @@ PEERS = {
         "deepseek_harness_runtime/runtime/deepseek-harness-sdk-runtime-linux-*",
     ),
     "ntfy": Peer("conda", "ntfy=2.21.0", "env/bin/ntfy"),
+    "zellij": Peer("conda", "zellij=0.43.1", "env/bin/zellij"),
 }
 NTFY_BY_HAND = (
     "Install micromamba, or put the ntfy server on PATH: https://docs.ntfy.sh/install/ shows how."

@@ -117,6 +117,8 @@ TO_TEST = [
     # Running real agents, here and over SSH
     Package(program("git"), "git"),
     Package(program("tmux"), "tmux"),
+    Package(program("kitty"), "kitty"),
+    Package(file("/usr/lib/*/dri/swrast_dri.so"), "libgl1-mesa-dri"),  # kitty draws with OpenGL
     Package(program("ps"), "procps"),
     Package(program("nsenter"), "util-linux"),
     Package(program("ssh"), "openssh-client"),

@@ -262,10 +262,9 @@ class Inbox:
         action, reason = next(decided, (Action.HELD, Reason.UNSURE))
         return self._posted(item_id, action, reason)
 
-    def report(self, error: IpetError) -> str:
-        """Tell the person of a fault, in iPet's own voice. Returns the notice's id."""
-        text = f"{error.message}\n{error.hint}"
-        return self.post(Item(Kind.NOTICE, text, "iPet", emotion="worried")).item_id
+    def report(self, error: IpetError, via: str | None = None) -> str:
+        """Tell the person of a fault, on the phone too if they acted there. Returns its id."""
+        return self._notify(f"{error.message}\n{error.hint}", via)
 
     def answer(self, item_id: str, answer: str, via: str) -> bool:
         """For the person's own surfaces only. No capability may lead here."""
@@ -318,11 +317,14 @@ class Inbox:
             self._tell_too_late(ran.format(what=one_line(record.item.text, 200)), record.via)
 
     def _tell_too_late(self, why: str, via: str | None = None) -> None:
-        text = "\n".join([_("Your answer came too late."), why])
+        self._notify("\n".join([_("Your answer came too late."), why]), via)
+
+    def _notify(self, text: str, via: str | None) -> str:
         notice = Item(Kind.NOTICE, text, "iPet", emotion="worried")
         self.post(notice)
         if via == "phone":
             self._outlets.carry_out(model.Push(notice), self._config.settings)
+        return notice.id
 
     def answered_by_phone(self, item_id: str, answer: str, typed: bool) -> bool:
         entry = self._state.open.get(item_id)

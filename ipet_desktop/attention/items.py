@@ -113,6 +113,10 @@ class DigestRow(NamedTuple):
 _NO_NEWS = (Reason.MUTED_SESSION, Reason.MUTED_FOLDER, Reason.MUTED_HEADLESS, Reason.SAME_ROUND)
 
 
+def new_id() -> str:
+    return secrets.token_hex(5)
+
+
 @dataclass(frozen=True, slots=True)
 class Item:
     kind: Kind
@@ -152,7 +156,7 @@ class Item:
     folder: str = ""
     place: str = ""  # the project, with as much more as tells it from a namesake
     created: float = 0.0  # Unix time, set by the inbox
-    id: str = field(default_factory=lambda: secrets.token_hex(5))
+    id: str = field(default_factory=new_id)
 
     @classmethod
     def from_caller(cls, caller: Caller, kind: Kind, text: str, **fields: Any) -> "Item":

@@ -18,7 +18,7 @@ from ipet_desktop.core.validation import AnyCase, Model, Text
 from ipet_desktop.core.vocabulary import Level, Preference, ProgressMode
 from ipet_desktop.hosts.advance import Shouted
 from ipet_desktop.hosts.agents import Agents
-from ipet_desktop.hosts.host import Can
+from ipet_desktop.hosts.waking import takes_messages
 
 Category = Literal["decision", "credential", "approval", "clarification", "help"]
 
@@ -97,7 +97,7 @@ async def shout_for_user(
             category=args.category or "",
             speech=args.ttsText.strip(),
             task=session.tasks if session else None,
-            can_reply=bool(session and session.host.abilities.reply is Can.YES),
+            can_reply=bool(session and takes_messages(session)),
         )
     )
     if session:

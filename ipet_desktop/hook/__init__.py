@@ -36,7 +36,7 @@ FORWARDED = (
     *("TMUX", "TMUX_PANE", "WINDOWID", "TERM_PROGRAM", "ITERM_SESSION_ID"),
     *("KITTY_WINDOW_ID", "WEZTERM_PANE", "__CFBundleIdentifier", "IPET_ROLE", "IPET_ROLE_LAUNCH"),
     *("IPET_TASK_DEPTH", *HEADLESS_SIGNS),
-    "CODEX_THREAD_ID",
+    *("KITTY_LISTEN_ON", "WEZTERM_UNIX_SOCKET", "ZELLIJ_PANE_ID", "CODEX_THREAD_ID"),
 )
 # Among those, where an older app lets them pass:
 SENT_AT = "IPET_SENT_AT"

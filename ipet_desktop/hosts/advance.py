@@ -56,8 +56,24 @@ class Dismissed:
 
 
 @dataclass(frozen=True, slots=True)
-class Replied:
+class Replying:
+    """A reply is on its way. That settles nothing."""
+
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Replied:
+    """The host has taken it."""
+
+    after: float  # the start of the turn that it answers
+
+
+@dataclass(frozen=True, slots=True)
+class Undelivered:
+    """The answer that closed a need's item did not arrive, so the need gets a new one."""
+
+    need: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,9 +99,11 @@ class Corrected:
     words: endings.LastWords
 
 
+# iPet's own doings
 Own = (
-    SentOn | Corrected | Asked | Released | Answered | Dismissed | Replied | Shouted | Children
-)  # iPet's own doings
+    SentOn | Corrected | Asked | Released | Answered | Dismissed | Replying | Replied
+    | Undelivered | Shouted | Children
+)  # fmt: skip
 
 
 class Signal(NamedTuple):
@@ -140,8 +158,16 @@ def _take(s: Session, signal: Signal, now: float) -> Session:
             found = [each for each in s.needs if each.id == need and each.key != TURN]
             s = replace(s, denied=(found[0].key, need)) if found and is_denial else s
             return _clear(s, now, *found)
-        case Replied(text):
-            return replace(_resume(s, now), sent=_digest(text), tasks=s.tasks + 1, last_heard=now)
+        case Replying(text):
+            return replace(s, sent=_digest(text))
+        case Replied(after):
+            s = replace(s, tasks=s.tasks + 1, last_heard=now)
+            return _resume(s, now) if s.began_at == after else s  # the next may be over already
+        case Undelivered(need):
+            s, id = _new_id(s, now)
+            needs = (replace(n, id=id, dismissed=False) if n.id == need else n for n in s.needs)
+            ending = replace(s.ending, id=id) if s.ending and s.ending.id == need else s.ending
+            return replace(s, needs=tuple(needs), ending=ending)
         case SentOn():
             return replace(s, was_sent_on=True, ending=s.ending and replace(s.ending, sent_on=True))
         case Corrected():

@@ -110,6 +110,8 @@ class Agents:
                 case events.Listening(respond):
                     reply = await self.messages.listen(session.key)
                     return None if reply is None else respond(reply)
+                case events.Prompted(text) if not report.subagent:
+                    self.messages.prompted(session.key, text)
             typed = session.typed
             session = self.sessions.signal(session.key, happening, at, report.subagent) or session
             if isinstance(happening, events.Prompted) and session.typed > typed and not is_old:
@@ -191,10 +193,7 @@ class Agents:
     async def _pass_on(self, item: Item, answer: str) -> None:
         """What the person types in answer to a call or a turn is their next message to it."""
         if answer not in item.options if item.kind is Kind.CALL else item.kind.ends_a_turn:
-            try:
-                await self.messages.reply(item.session, answer)
-            except IpetError as fault:
-                self._inbox.report(fault)
+            await self.messages.answer(item, answer)
 
     def _typed_to(self, session: Session, text: str) -> None:
         for overseer in self.overseers:

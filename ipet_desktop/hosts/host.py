@@ -1,7 +1,7 @@
 """What iPet knows of one agent host. Each file in adapters/ declares one as HOST."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +19,7 @@ Payload = dict[str, Any]
 class Can(Enum):
     YES = "yes"
     WHEN_GONE = "while you are gone"  # waiting would hold up the host's own dialog
+    BY_TERMINAL = "in some terminals"
     ALERT = "alert only"
     EACH_TURN = "added to each turn"
     BY_BLOCKING = "others are blocked"
@@ -48,6 +49,25 @@ class Recipient:
     session_id: str
     cwd: str
     pid: int  # of the host's own process
+    environ: Mapping[str, str] = field(default_factory=dict)  # what names its terminal
+    transcript: str = ""
+    only_at_rest: bool = False  # the message is not to be typed into a turn
+
+
+class NotSentError(Exception):
+    """Says why, in words for the person."""
+
+
+class NotNowError(NotSentError):
+    """Nothing was sent, and what is in the way may pass."""
+
+
+@dataclass(frozen=True)
+class Typing:
+    """Of a host whose `send` types into its terminal. Only its prompt's hook proves arrival."""
+
+    has_route: Callable[[Recipient], bool]
+    words_for: Callable[[Recipient, str], str]  # a text, as it can safely be typed
 
 
 @dataclass(frozen=True)
@@ -61,6 +81,7 @@ class Host:
     # For a host that takes a user message through a command. A plugin sends Listening instead.
     send: Callable[[Recipient, str], Awaitable[None]] | None = None
     tells_mode: bool = False  # its events say whether it asks before it acts
+    typing: Typing | None = None
     in_browser: bool = False  # a session is a browser tab, found by its title
     # Marks a process that serves many terminals, yet has the first one's parents and variables.
     daemon_argument: str = ""

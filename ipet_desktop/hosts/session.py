@@ -11,7 +11,7 @@ from ipet_desktop.attention.items import Item, Kind
 from ipet_desktop.attention.stage import SessionState
 from ipet_desktop.hosts.endings import LastWords
 from ipet_desktop.hosts.events import Recorded
-from ipet_desktop.hosts.host import Host
+from ipet_desktop.hosts.host import Host, Recipient
 from ipet_desktop.system.processes import Process
 
 TURN = "turn"  # the key of a need that a turn has ended on
@@ -82,6 +82,7 @@ class Session:
     terminal_environ: Mapping[str, str] = field(default_factory=dict)
     transcript: str = ""
     headless: bool = False
+    is_out_of_reach: bool = False  # its host is typed to, and its terminal does not allow that
     parent: str = ""  # the key of the session that runs it, into which it is folded
     window: str = ""  # what was in front when the person last typed to it
     title: str = ""
@@ -168,7 +169,12 @@ class Session:
     @property
     def can_reply(self) -> bool:
         has_route = bool(self.host.send and self.process and not (self.guest or self.headless))
-        return not self.over and (self.is_listening or has_route)
+        return not self.over and (self.is_listening or (has_route and not self.is_out_of_reach))
+
+    @property
+    def recipient(self) -> Recipient:
+        pid = self.process.pid if self.process else 0
+        return Recipient(self.id, self.cwd, pid, self.terminal_environ, self.transcript)
 
     def item(self, kind: Kind, text: str, **fields: Any) -> Item:
         sender = self.host.title, self.project, self.owner

@@ -117,12 +117,17 @@ class Sessions:
             session = replace(session, parent=session.parent or self._runner_of(session))
         if report.asks_approval is not None:
             session = replace(session, asks_approval=report.asks_approval)
+        is_elsewhere = not known or session.process != known.process
+        has_new_variables = known and known.terminal_environ != session.terminal_environ
+        if host.typing and (is_elsewhere or has_new_variables):
+            is_reached = not session.guest and host.typing.has_route(session.recipient)
+            session = replace(session, is_out_of_reach=not is_reached)
         if report.transcript and not origin.guest:
             session = replace(session, transcript=report.transcript)
         self._vouched_at[session.key] = now
         if session != known:
             self._keep(session)
-        if not known or session.process != known.process:
+        if is_elsewhere:
             self._introduce(session)
         self._plan_sweep()
         return self._live.get(session.key, session)

@@ -47,5 +47,7 @@ def choose(sessions: Iterable[Session], host: str, project: str, key: str) -> Se
 
 def cannot_be_woken(session: Session) -> IpetError:
     message = _("{agent} takes no messages from outside its terminal.")
+    if session.host.typing:
+        message = _("{agent} takes no messages in that terminal.")
     hint = _("While `ipet connect` runs, the cue can start a task. The action say tells the user.")
     return IpetError(Code.AGENT_OFFLINE, message.format(agent=session.host.title), hint)

@@ -10,7 +10,7 @@ from ipet_desktop.hook import STOPPED
 from ipet_desktop.hosts import events
 from ipet_desktop.hosts.adapters.claude_requests import request, request_key
 from ipet_desktop.hosts.adapters.command_hooks import BRIEF_SECS, PATIENT_SECS, hook_entry, report
-from ipet_desktop.hosts.host import Abilities, Can, Host, Payload
+from ipet_desktop.hosts.host import Abilities, Can, Host, Payload, Recipient, Typing
 from ipet_desktop.hosts.room import Room
 from ipet_desktop.hosts.setup.commands import hook_command
 from ipet_desktop.hosts.setup.plan import AddToList, Change, Machine, Plan, SetValue, WriteFile
@@ -129,6 +129,24 @@ def _watcher(agents: "Agents") -> "Watcher":
     return ClaudeWatcher(agents)
 
 
+def _has_route(recipient: Recipient) -> bool:
+    from ipet_desktop.system.terminals import pane_of
+
+    return pane_of(recipient.pid, recipient.environ) is not None
+
+
+def _words_for(recipient: Recipient, text: str) -> str:
+    from ipet_desktop.hosts.adapters.claude_reply import words_for
+
+    return words_for(recipient, text)
+
+
+async def _send(recipient: Recipient, words: str) -> None:
+    from ipet_desktop.hosts.adapters.claude_reply import send
+
+    await send(recipient, words)
+
+
 def plan(machine: Machine) -> Plan:
     folder = machine.folder(*_FOLDER)
     settings = folder / "settings.json"
@@ -164,7 +182,7 @@ HOST = Host(
         approvals=Can.YES,
         always_allow=Can.YES,
         questions=Can.YES,
-        reply=Can.NO,
+        reply=Can.BY_TERMINAL,
         failures=Can.YES,
         background=Can.YES,
         role_prompt=Can.EACH_TURN,
@@ -179,6 +197,8 @@ HOST = Host(
     ),
     read=read,
     plan=plan,
+    send=_send,
+    typing=Typing(_has_route, _words_for),
     tells_mode=True,
     is_headless=_is_headless,
     parent_of=_lead_of,

@@ -51,6 +51,7 @@ class Status(NamedTuple):
     is_headless: bool
     prompted: float | None
     title: str
+    is_parked: bool  # its terminal shows the list of agents, or any one of them
 
     @classmethod
     def read(cls, file: Path) -> "Status":
@@ -69,6 +70,7 @@ class Status(NamedTuple):
             str(fields.get("entrypoint")).startswith("sdk"),
             prompted and prompted / 1000,
             str(fields["name"]) if fields.get("nameSource") in ("auto", "user") else "",
+            bool(fields.get("parkedJobId")),
         )
 
 
