@@ -27,6 +27,7 @@ class Approval:
     allow_label: str = ""
     always_label: str = ""
     deny_label: str = ""
+    in_file: str = ""  # a diff with its file's context and line numbers, which no push carries
 
     def label(self, verdict: Verdict) -> str:
         return getattr(self, f"{verdict}_label") or _(_BUTTONS[verdict])

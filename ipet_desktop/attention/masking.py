@@ -25,6 +25,7 @@ def masked_fields(fields: dict[str, Any]) -> dict[str, Any]:
     masked = fields | {name: _masked(fields[name]) for name in _WORDS if name in fields}
     if (form := fields.get("form")) and form.get("shape") == "diff":
         masked["form"]["body"] = mask_change(form.get("target", ""), form["body"])
+        masked["form"]["in_file"] = ""  # the lines around a change are not kept
     if masked["text"] != fields["text"]:
         masked["score_reasons"] = []  # they quote single words, which no rule would know
     return masked

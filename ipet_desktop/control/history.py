@@ -1,10 +1,11 @@
 """Reading the inbox and what was decided about each item, and deleting from it."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from pydantic import Field
 
-from ipet_desktop.attention.forms import Form, answer_in_words
+from ipet_desktop.attention.forms import Approval, Form, answer_in_words
 from ipet_desktop.attention.inbox import Inbox
 from ipet_desktop.attention.items import Kind, State
 from ipet_desktop.attention.store import InboxStore, Record
@@ -12,6 +13,7 @@ from ipet_desktop.attention.wording import gist_of
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import N_, _
 from ipet_desktop.core.registry import Access, Impact, Runs, capability
+from ipet_desktop.core.secrets import mask_change
 from ipet_desktop.core.validation import Model, Name
 
 _OUTCOMES = {
@@ -78,13 +80,21 @@ class Row(Model):
             score=item.score,
             title=item.title,
             in_session=item.in_session,
-            form=item.form,
+            form=_without_secret_context(item.form),
             answerable=item.answerable,
             urgent=item.urgent,
             category=item.category,
             can_reply=item.can_reply,
             created_at=datetime.fromtimestamp(item.created, UTC),
         )
+
+
+def _without_secret_context(form: Form | None) -> Form | None:
+    """iPet itself read the lines around an edit, so it passes on none that hold a secret."""
+    if isinstance(form, Approval) and form.in_file:
+        is_harmless = mask_change(form.target, form.in_file) == form.in_file
+        return form if is_harmless else replace(form, in_file="")
+    return form
 
 
 class InboxArguments(Model):

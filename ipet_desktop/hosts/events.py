@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ipet_desktop.attention.forms import Approval, Decision, Questionnaire, Replies
+from ipet_desktop.hosts.edits import Edit
 
 Output = dict[str, object]  # what the hook prints, as JSON
 
@@ -42,6 +43,7 @@ class AsksApproval:
     delays_dialog: bool = False  # the host shows its own dialog only once the hook has returned
     call: str = ""
     is_patient: bool = False  # no hook is held, so waiting for an answer costs the host nothing
+    edit: Edit | None = None  # where the form's diff does not say where it falls in its file
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,7 @@
 """Carrying the person's answer to a host's request, with its hook held only while that helps."""
 
+from dataclasses import replace
+
 from ipet_desktop.attention.forms import Approval, Decision, replies_from_answer
 from ipet_desktop.attention.inbox import Inbox
 from ipet_desktop.attention.items import Item
@@ -25,6 +27,7 @@ class Requests:
         self._inbox.refresh()
         if isinstance(request, AsksApproval) and not session.host.tells_mode:
             self._sessions.describe(session.key, asks_approval=True)
+        request = _with_context(session, request)
         held = request.respond is not None and self._may_hold(session, request)
         others = {
             need.id for need in (self._sessions.get(session.key) or session).needs if need.held
@@ -78,6 +81,15 @@ class Requests:
         behind_lock = self._inbox.situation.cause is Reason.LOCKED and not request.delays_dialog
         can_wait = behind_lock or session.in_task  # to a task's agent, silence is a refusal
         return self._inbox.is_shown(id) or (can_wait and self._inbox.has_display)
+
+
+def _with_context(session: Session, request: Request) -> Request:
+    """A path from another machine names no file here."""
+    if not (isinstance(request, AsksApproval) and request.edit and request.form.shape == "diff"):
+        return request
+    if (session.guest or session.remote) and request.edit.old is not None:
+        return request
+    return replace(request, form=replace(request.form, in_file=request.edit.as_hunks()))
 
 
 def _is_unseen(item: Item, decision: Decision) -> bool:

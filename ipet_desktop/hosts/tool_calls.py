@@ -28,6 +28,12 @@ def diff(before: str, after: str) -> str:
     return "\n".join(list(lines)[3:])
 
 
+def hunk(before: str, after: str, old_line: int, new_line: int) -> str:
+    """The same, headed by the numbers of the lines at which the two texts start."""
+    old, new = (text.count("\n") + bool(text) for text in (before, after))
+    return f"@@ -{old_line},{old} +{new_line},{new} @@\n{diff(before, after)}"
+
+
 def questionnaire(asked: list[dict[str, Any]]) -> Questionnaire:
     """The hosts' question tools differ only in the names of some fields."""
     if not asked:

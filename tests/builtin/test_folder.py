@@ -94,7 +94,8 @@ def test_an_edit_shows_its_lines_and_keeps_the_rest_of_the_file(folder):
     before = "\ufeff" + "".join(f"line {n}\r\n" for n in range(1, 21))
     path.write_bytes(before.encode())
     change = Change.editing(path, "line 9\nline 10\n", "nine\n")
-    shown = "@@ 6 @@| line 6| line 7| line 8|-line 9|-line 10|+nine| line 11| line 12| line 13\r"
+    shown = "@@ -6,8 +6,7 @@"
+    shown += "| line 6| line 7| line 8|-line 9|-line 10|+nine| line 11| line 12| line 13\r"
     assert change.as_diff().replace("\r\n", "\n") == shown.replace("|", "\n")
     change.make(folder)
     assert path.read_bytes().decode() == before.replace("line 9\r\nline 10", "nine")

@@ -7,6 +7,7 @@ from ipet_desktop.attention.forms import Approval, Decision, Replies
 from ipet_desktop.core.i18n import N_, _
 from ipet_desktop.hosts.adapters.claude_plans import plan_request
 from ipet_desktop.hosts.adapters.command_hooks import permission_answer
+from ipet_desktop.hosts.edits import Edit
 from ipet_desktop.hosts.events import AsksApproval, AsksQuestions, Output, Request
 from ipet_desktop.hosts.host import Payload
 from ipet_desktop.hosts.tool_calls import as_arguments, call_key, diff, questionnaire
@@ -56,7 +57,8 @@ def request(payload: Payload) -> Request:
 
     always = "\n".join(map(_in_words, grants))
     approval = _approval(tool, arguments, str(payload.get("cwd") or ""), always)
-    return AsksApproval(key, replace(approval, always_label=_label(grants)), respond, delays_dialog)
+    shown = replace(approval, always_label=_label(grants))
+    return AsksApproval(key, shown, respond, delays_dialog, edit=Edit.from_arguments(arguments))
 
 
 def _grants(tool: str, arguments: Payload, suggested: list[Payload]) -> list[Payload]:

@@ -7,6 +7,7 @@ from ipet_desktop.core.i18n import _
 from ipet_desktop.hosts import events
 from ipet_desktop.hosts.adapters.command_hooks import PATIENT_SECS
 from ipet_desktop.hosts.adapters.plugin_context import read_plugin
+from ipet_desktop.hosts.edits import Edit
 from ipet_desktop.hosts.host import Abilities, Can, Host, Payload
 from ipet_desktop.hosts.setup.plan import AddToList, Machine, Plan, WriteFile
 from ipet_desktop.hosts.setup.plugins import plugin_source
@@ -103,7 +104,7 @@ def _approval(key: str, payload: Payload) -> events.AsksApproval:
     form = _familiar_form(tool, payload["arguments"], note)
     form = form or as_arguments(tool, payload["arguments"], note)
     form = replace(form, allow_label=_("Allow once"), deny_label=_("Reject"))
-    return events.AsksApproval(key, form, respond)
+    return events.AsksApproval(key, form, respond, edit=Edit.from_arguments(payload["arguments"]))
 
 
 def _familiar_form(tool: str, arguments: object, note: str) -> Approval | None:

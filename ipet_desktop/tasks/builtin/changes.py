@@ -5,7 +5,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from ipet_desktop.core.files import replace_text
-from ipet_desktop.hosts.tool_calls import diff
+from ipet_desktop.hosts.tool_calls import hunk
 from ipet_desktop.tasks.builtin.folder import Folder, ToolError, text_of
 
 _CONTEXT_LINES = 3
@@ -37,10 +37,9 @@ class Change:
         tail = _common(old[head:][::-1], new[head:][::-1])
         start, spare = max(0, head - _CONTEXT_LINES), max(0, tail - _CONTEXT_LINES)
         old, new = old[start : len(old) - spare], new[start : len(new) - spare]
-        hunk = diff("\n".join(old), "\n".join(new))
         if not (old and new) and (old or new)[-1:] == [""]:  # only the end of the last line
-            hunk = hunk[:-2]
-        return f"@@ {start + 1} @@\n{hunk}" if start else hunk
+            old, new = old[:-1], new[:-1]
+        return hunk("\n".join(old), "\n".join(new), start + 1, start + 1)
 
     def make(self, folder: Folder) -> None:
         """The card may have been up for long, so nothing that it showed is taken on trust."""
