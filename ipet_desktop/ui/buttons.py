@@ -63,7 +63,7 @@ class Link(Button):
 
     def __init__(self, name: str, icon: Icon, ink: str, *, framed: bool = False) -> None:
         super().__init__(name)
-        self._glyph, self._ink, self._framed = icon, ink, framed
+        self.glyph, self._ink, self._framed = icon, ink, framed
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
@@ -75,7 +75,7 @@ class Link(Button):
         if lit or self._framed:
             ground = theme.steel_raised if self._ink == "steel" else theme.raised
             fill_rounded(painter, self.rect(), ground, ink if lit else theme.line, 13)
-        draw_icon(painter, self._glyph, QPointF(15, self.height() / 2), ink)
+        draw_icon(painter, self.glyph, QPointF(15, self.height() / 2), ink)
         draw_line(painter, self.rect().adjusted(26, 0, 0, 0), self.text(), font(12, bold=True), ink)
 
 

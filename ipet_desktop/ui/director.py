@@ -72,6 +72,8 @@ class Director:
         self._cards.rearranged.connect(self._bubbles.follow)
         self._cards.answered.connect(self._answer)
         self._cards.dismissed.connect(backend.dismiss)
+        self._cards.corrected.connect(lambda item_id: backend.correct_ending(item_id, False))
+        self._bubbles.corrected.connect(lambda item_id: backend.correct_ending(item_id, True))
         self._cards.jumped.connect(self._jump)
         self._bubbles.started.connect(lambda item: pet.react(item.emotion, None, item.hold_secs))
         self._bubbles.clicked.connect(self._bubble_clicked)

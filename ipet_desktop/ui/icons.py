@@ -10,7 +10,7 @@ from ipet_desktop.ui.theme import colors
 Icon = Literal[
     "close", "copy", "check", "tick", "send", "bell", "back", "less", "shield", "terminal", "jump",
     "reply", "wrapped", "question", "alert", "pause", "play", "again", "bin", "down", "pen",
-    "sound", "muted",
+    "sound", "muted", "up",
 ]  # fmt: skip
 Strokes = list[list[tuple[float, float]]]
 
@@ -18,6 +18,7 @@ _SPEAKER = [(-5.5, -2.0), (-3, -2), (0.3, -5), (0.3, 5), (-3, 2), (-5.5, 2), (-5
 
 # Strokes around the icon's centre, in pixels.
 _STROKES: dict[Icon, Strokes] = {
+    "up": [[(-4, 2), (0, -2), (4, 2)]],
     "close": [[(-4, -4), (4, 4)], [(4, -4), (-4, 4)]],
     "copy": [[(-2, -5.5), (3.5, -5.5), (5, -5), (5.5, -3.5), (5.5, 2)]],
     "check": [[(-4.5, 0.5), (-1.5, 3.5), (4.5, -3.5)]],

@@ -11,6 +11,7 @@ _CJK_CHARS_PER_SEC = 5
 _LONGEST_SECS = 20.0
 _LONGEST_WITH_BACKLOG_SECS = 10.0
 _SHORTEST_SECS = 1.5
+_CHOOSING_SECS = 8.0
 
 
 def reading_secs(text: str) -> float:
@@ -21,7 +22,9 @@ def reading_secs(text: str) -> float:
 
 def stay_secs(item: Item, waiting: int) -> float:
     """The time that the sender asked for or the text needs, cut short while others wait."""
-    wanted = reading_secs(item.text) if item.hold_secs is None else item.hold_secs
+    shown = " ".join((item.summary, item.request, item.footnote)).strip() or item.text
+    needed = reading_secs(shown) + (_CHOOSING_SECS if item.options else 0)
+    wanted = needed if item.hold_secs is None else item.hold_secs
     if not waiting:
         return wanted
     hurried = min(wanted, _LONGEST_WITH_BACKLOG_SECS) / (1 + 0.15 * waiting)

@@ -39,6 +39,16 @@ def whole_text(item: Item) -> str:
     return item.form.body if isinstance(item.form, Approval) else item.text
 
 
+def copies_replies(item: Item) -> bool:
+    """A reply cannot be delivered, so it is copied for the person to paste in the terminal."""
+    return item.kind.ends_a_turn and bool(item.ending) and item.in_session and not item.can_reply
+
+
+def may_need_user(item: Item) -> bool:
+    """It was judged to be finished, which the person can overrule."""
+    return item.kind is Kind.FINISHED and bool(item.ending) and item.in_session
+
+
 def draw_badge(painter: QPainter, rect: QRect, item: Item) -> int:
     """Draw the speaker's disc at the left of `rect`, and return the width that it takes."""
     disc = QRectF(rect.x(), rect.y() + (rect.height() - _BADGE) // 2, _BADGE, _BADGE)

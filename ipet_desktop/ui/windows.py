@@ -90,6 +90,7 @@ class Windows(QObject):
         self._main = window = MainWindow(self._backend.call)
         window.context.answered.connect(self.answered)
         window.context.dismissed.connect(self._backend.dismiss)
+        window.context.corrected.connect(self._backend.correct_ending)
         window.context.jumped.connect(self.jumped)
         window.context.replied.connect(self.replied)
         window.context.role_wanted.connect(self.open_role_picker)

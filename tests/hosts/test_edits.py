@@ -2,7 +2,11 @@ import os
 from dataclasses import replace
 
 import pytest
+from rig.agent import Agent
+from rig.core import Core
 
+from ipet_desktop.attention.forms import Approval
+from ipet_desktop.hosts import events
 from ipet_desktop.hosts.edits import Edit
 
 LINES = [f"line {number};" for number in range(1, 31)]

@@ -275,3 +275,36 @@ def test_unsent_words_return_only_with_their_own_session(qtbot, bubbles):
     bubbles.withdraw(other.id)
     bubbles.add(item)
     assert field.text() == "Go on"
+
+
+def offer(**fields):
+    words = {"summary": "**Fixed.**", "request": "Push it?", "options": ("Yes, push it",)}
+    return say("All", Kind.FINISHED, ending="offer", session="s", in_session=True, **words | fields)
+
+
+@pytest.mark.parametrize("can_reply", [True, False])
+def test_an_offer_is_taken_up_only_by_a_click_that_was_meant(bubbles, world, at, qtbot, can_reply):
+    sent = []
+    bubbles.replied.connect(lambda *reply: sent.append(reply))
+    bubbles.clicked.connect(sent.append)
+    bubbles.add(offer(can_reply=can_reply))
+    assert [part(bubbles, name).text() for name in ("text", "request")] == ["Fixed.", "Push it?"]
+    assert (part(bubbles, "copy-notice") is None) == can_reply
+    button, left = part(bubbles, "option-1"), Qt.MouseButton.LeftButton
+    qtbot.mouseClick(button, left)
+    at(1)
+    world.pet = world.pet.translated(0, -40)
+    bubbles.follow()
+    qtbot.mouseClick(button, left)
+    assert sent == []
+    at(2)
+    qtbot.mouseClick(button, left)
+    assert sent == [("s", "Yes, push it")]
+
+
+def test_a_finished_turn_can_be_called_blocked(bubbles, at, qtbot):
+    bubbles.add(item := offer())
+    at(1)
+    with qtbot.waitSignal(bubbles.corrected) as corrected:
+        qtbot.mouseClick(part(bubbles, "needs-me"), Qt.MouseButton.LeftButton)
+    assert corrected.args == [item.id]

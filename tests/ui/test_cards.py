@@ -473,7 +473,7 @@ def test_a_closing_question_takes_a_reply_where_its_host_does(desk):
 def test_otherwise_it_leads_to_the_terminal_if_there_is_one(desk, in_session):
     closing_question(desk, answerable=False, in_session=in_session)
     parts = [name for name in ("reply", "terminal", "no-terminal") if desk.part(name)]
-    assert parts == ["terminal" if in_session else "no-terminal"]
+    assert parts == (["reply", "terminal"] if in_session else ["no-terminal"])
 
 
 @pytest.mark.parametrize("cause", ["click", "reminder", "focus"])
@@ -530,3 +530,34 @@ def test_several_questions_are_sent_together_and_can_be_corrected(desk):
     desk.wait()
     desk.click("send")
     assert desk.settled == [(item.id, '[["Redis"], ["Linux", "Windows", "BSD"]]')]
+
+
+BLOCKED = {"ending": "blocked", "summary": "**Built.**", "request": "Use `pg`?"}
+
+
+@pytest.mark.parametrize("can_reply", [True, False])
+def test_a_blocked_ending_offers_its_choices_and_its_whole_message(desk, can_reply):
+    item = closing_question(desk, **BLOCKED, options=("Use pg", "No"), can_reply=can_reply)
+    assert [desk.part(name).text() for name in ("summary", "question")] == ["Built.", "Use pg?"]
+    assert (desk.part("copy-notice") is None) == can_reply
+    desk.click("whole-message")
+    assert desk.part("question").text() == "Which one?"
+    desk.click("option-1")  # it has just moved
+    assert desk.settled == []
+    desk.wait()
+    desk.click("option-1")
+    assert desk.settled == [(item.id, "Use pg")]
+
+
+def test_a_verdict_is_corrected_without_an_answer(desk, qtbot):
+    item = closing_question(desk, **BLOCKED)
+    with qtbot.waitSignal(desk.stack.corrected) as corrected:
+        desk.click("not-waiting")
+    assert (corrected.args, desk.settled) == ([item.id], [])
+
+
+def test_a_plan_is_styled_and_large_and_hides_nothing(desk):
+    plan = Approval("Plan", "plan", "## Steps\n" + "- Do **it**\U000e0041\n" * 60)
+    desk.stack.add(Item(Kind.APPROVAL, "Plan", "Codex", form=plan))
+    assert desk.part("body").text().startswith("Steps\n •\tDo it‹U+E0041›")
+    assert desk.part("card").width() > 600

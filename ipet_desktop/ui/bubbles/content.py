@@ -1,27 +1,32 @@
 """What a bubble shows of an item, and where each part of it goes."""
 
-from PySide6.QtCore import (
-    QRect,
-    QSize,
-)
+from collections.abc import Callable
+
+from PySide6.QtCore import QRect, QSize
 from PySide6.QtWidgets import QWidget
 
 from ipet_desktop.attention.items import Item, Kind
-from ipet_desktop.attention.unmarked import on_screen
 from ipet_desktop.core.i18n import _, ngettext
 from ipet_desktop.ui.bubbles.digest import DigestRows
 from ipet_desktop.ui.bubbles.link import LinkFoot, without_links
+from ipet_desktop.ui.bubbles.offer import OfferButtons
 from ipet_desktop.ui.bubbles.outcome import Outcome
 from ipet_desktop.ui.bubbles.reply import ReplyFoot
 from ipet_desktop.ui.buttons import CopyButton, IconButton
+from ipet_desktop.ui.markdown.blocks import Block, as_written, parse
+from ipet_desktop.ui.markdown.document import line_height
+from ipet_desktop.ui.markdown.widgets import MarkdownLabel, is_markdown
 from ipet_desktop.ui.placement import GAP, Placement, place, touches
 from ipet_desktop.ui.sender import SenderChip, SessionLink
 from ipet_desktop.ui.text import PlainLabel, lines_of, one_line
 from ipet_desktop.ui.theme import font
 
-_SHOWN_CHARS = 600
+_SHOWN_CHARS = 1500
+_LINE = line_height(14)
 _SHOWN_LINES = 6
 _FEWEST_LINES = 3
+_SUMMARY_LINES = 3  # above a request
+_REQUEST_LINES = 8
 _TEXT_WIDTH = 300
 _PADDING = 14
 _HEADER = 24
@@ -29,19 +34,22 @@ _COUNT_WIDTH = 28
 
 
 class Content:
-    def __init__(self, bubble: QWidget) -> None:
-        self._body = QSize()  # with all `_lines` of `_start` shown
-        self._start = ""
-        self._lines = 0
+    def __init__(self, bubble: QWidget, clock: Callable[[], float]) -> None:
+        self._body = QSize()  # with no line of the text spared
+        self._text_height = 0
+        self._below: list[tuple[QWidget, int]] = []  # what follows the text, and the space above it
         self._is_digest = False
         self._sender = SenderChip(bubble)
         self._outcome = Outcome(bubble)
         self.session = SessionLink(bubble)
         self.reply = ReplyFoot(bubble)
         self.link = LinkFoot(bubble)
-        self._text = PlainLabel(bubble)
-        self._text.setObjectName("text")
         self._rows = DigestRows(bubble)
+        self._text = MarkdownLabel("text", bubble)
+        self._request = MarkdownLabel("request", bubble)
+        self._footnote = MarkdownLabel("footnote", bubble, pixels=12, tint="muted")
+        self.offer = OfferButtons(bubble, clock)
+        self.reply.opened.connect(self.offer.correct.hide)  # the field takes its place
         self._count = PlainLabel(bubble, pixels=12, muted=True)
         self._count.setObjectName("waiting")
         self._copy = CopyButton(bubble)
@@ -55,12 +63,20 @@ class Content:
         self._copy.payload = item.text
         self._copy.retranslate()
         self.close.describe(_("Close"))
-        self._start = _start_of(item)
-        self._text.set_text(self._start, _TEXT_WIDTH, _SHOWN_LINES)
-        self._lines = self._text.height() // self._text.line_height
+        summary = item.summary if item.summary or item.request else item.text
+        for label, text, lines in (
+            (self._text, summary, _SUMMARY_LINES if item.request else _SHOWN_LINES),
+            (self._request, item.request, _REQUEST_LINES),
+            (self._footnote, item.footnote, 2),
+        ):
+            label.set_blocks(_start_of(item, text))
+            label.fit(_TEXT_WIDTH, lines * _LINE + _LINE // 2)
+            label.setVisible(bool(text))
+        self._text_height = self._text.height()
+        self.offer.set_item(item, _TEXT_WIDTH)
         self._is_digest = item.kind is Kind.DIGEST
         self._rows.set_item(item)
-        self._text.setHidden(bool(item.rows))
+        self._text.setVisible(bool(summary) and not item.rows)
         self._lay_out(item)
 
     def fit(self, anchor: QRect, area: QRect, avoid: QRect) -> Placement:
@@ -68,16 +84,19 @@ class Content:
 
         Not a digest, whose rows are all that is shown of the messages behind it.
         """
-        line = self._text.line_height
-        can_spare = 0 if self._is_digest else max(0, self._lines - _FEWEST_LINES)
+        lines = self._text_height // _LINE
+        can_spare = 0 if self._is_digest else max(0, lines - _FEWEST_LINES)
         for spared in (*range(can_spare + 1), 0):
-            placement = place(self._body - QSize(0, spared * line), anchor, area, avoid)
+            placement = place(self._body - QSize(0, spared * _LINE), anchor, area, avoid)
             if touches(placement, anchor):
                 break
-        if self._text.height() != (self._lines - spared) * line:
-            self._text.set_text(self._start, self._text.width(), self._lines - spared)
-        self.reply.move(self._text.x(), self._text.geometry().bottom() + 9)
-        self.link.move(self._text.x(), self._text.geometry().bottom() + 6)
+        self._text.fit(self._text.width(), self._text_height - spared * _LINE)
+        top = self._text.y() + self._text.height()
+        for part, space in self._below:
+            part.move(self._text.x(), top + space)
+            top += space + part.height()
+        correct = self.offer.correct
+        correct.move(self._text.geometry().right() + 5 - correct.width(), self.reply.y() + 4)
         return placement
 
     def show_count(self, count: int) -> None:
@@ -93,14 +112,16 @@ class Content:
         outcome = self._outcome.width() if item.kind.ends_a_turn else 0
         link = 0 if self.link.isHidden() else self.link.sizeHint().width()
         needs = max(self._text.text_width(), header_width, session, outcome, link)
-        width = _TEXT_WIDTH if item.can_reply else min(needs, _TEXT_WIDTH)
+        below = (self._request, 8), (self._footnote, 6), (self.offer, 10), (self.reply, 8)
+        self._below = [(part, space) for part, space in below if not part.isHidden()]
+        width = _TEXT_WIDTH if self._below else min(needs, _TEXT_WIDTH)
         width = self._rows.width() if item.rows else width
         left, top = GAP + _PADDING, GAP + 9
         self._sender.setGeometry(left, top, width - controls, _HEADER)
         self._count.move(left + width - controls + 3, top + 4)
         self._copy.move(left + width - controls + _COUNT_WIDTH, top)
         self.close.move(self._copy.x() + _HEADER, top)
-        self._text.setFixedWidth(width)
+        self._text.fit(width, self._text_height)
         top += _HEADER + 3
         if session:
             self.session.setGeometry(left, top - 4, min(session, width), 20)
@@ -110,18 +131,20 @@ class Content:
             top += self._outcome.height() + 6
         self._text.move(left, top)
         self.reply.setFixedWidth(width)
-        foot = self.reply.height() + 7 if item.can_reply else 0
         if link:
             self.link.resize(min(link, width), 20)
-            foot = self.link.height() + 3
+            self._below.append((self.link, 5))
         self._rows.move(left, top)
-        bottom = (self._rows if item.rows else self._text).geometry().bottom()
-        self._body = QSize(width + 2 * _PADDING, bottom + foot + 13 - GAP)
+        bottom = top + (self._rows.height() if item.rows else self._text_height)
+        bottom += sum(part.height() + space for part, space in self._below)
+        self._body = QSize(width + 2 * _PADDING, bottom + (11 if self._below else 12) - GAP)
 
 
-def _start_of(item: Item) -> str:
-    text = (without_links(item.text) if item.kind is Kind.HIT else on_screen(item)).strip()
+def _start_of(item: Item, text: str) -> list[Block]:
+    text = (without_links(text) if item.kind is Kind.HIT else text).strip()
     if item.kind is Kind.DIGEST:
         # A little short of the width, so that rounding never wraps a row.
-        return "\n".join(one_line(row, font(), _TEXT_WIDTH - 2) for row in lines_of(text))
-    return text if len(text) <= _SHOWN_CHARS else text[:_SHOWN_CHARS] + "…"
+        text = "\n".join(one_line(row, font(), _TEXT_WIDTH - 2) for row in lines_of(text))
+    elif len(text) > _SHOWN_CHARS:
+        text = text[:_SHOWN_CHARS] + "…"
+    return parse(text) if is_markdown(item) else as_written(text)

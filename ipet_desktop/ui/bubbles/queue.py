@@ -22,6 +22,7 @@ from ipet_desktop.ui.bubbles.content import Content
 from ipet_desktop.ui.panel import MARGINS, Panel
 from ipet_desktop.ui.placement import Side, screen_of
 from ipet_desktop.ui.reading import stay_secs
+from ipet_desktop.ui.sender import may_need_user
 
 MAX_WAITING = 50
 LONGEST_HOVER_SECS = 120  # a pointer left lying on the bubble must not hold the queue for good
@@ -34,6 +35,7 @@ class Bubbles(Panel):
     finished = Signal(str)  # its id, as it leaves the screen or a full queue
     clicked = Signal(object)  # the Item whose body was clicked
     noticed = Signal(str)  # the id of one that the person has closed
+    corrected = Signal(str)  # the id of a finished turn that does need the person
     replied = Signal(str, str)  # a session's key, and the person's words
 
     def __init__(
@@ -55,11 +57,13 @@ class Bubbles(Panel):
         self._side = Side.ABOVE
 
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self._content = content = Content(self)
+        self._content = content = Content(self, clock)
         self._reply = content.reply
         content.session.clicked.connect(self._session_clicked)
         content.reply.sent.connect(self._send_reply)
-        content.reply.closed.connect(self._linger)
+        content.reply.closed.connect(self._reply_closed)
+        content.offer.chosen.connect(self._send_reply)
+        content.offer.correct.clicked.connect(self._correct)
         content.link.clicked.connect(self._next)
         content.close.clicked.connect(self._close)
         self._timer = QTimer(self, singleShot=True)
@@ -107,6 +111,7 @@ class Bubbles(Panel):
 
     def tick(self) -> None:
         """Move on if this bubble's time is up; otherwise sleep until it is."""
+        self._content.offer.tick()
         if self._current is None or self._reply.is_open:
             return
         if self._hovered_at is None:
@@ -149,6 +154,16 @@ class Bubbles(Panel):
     def _close(self) -> None:
         if item := self._current:
             self.noticed.emit(item.id)
+            self._next()
+
+    def _reply_closed(self) -> None:
+        self._content.offer.correct.setVisible(bool(self._current and may_need_user(self._current)))
+        self._content.offer.sleep()
+        self._linger()
+
+    def _correct(self) -> None:
+        if item := self._current:
+            self.corrected.emit(item.id)
             self._next()
 
     def _session_clicked(self) -> None:
@@ -200,7 +215,10 @@ class Bubbles(Panel):
         area = screen_of(anchor).availableGeometry()
         placement = self._content.fit(anchor, area, self._avoid())
         self._side = placement.side
+        before = self.geometry()
         self.stand(placement, anchor)
+        if self.geometry() != before:
+            self._content.offer.sleep()
 
     def _queue_changed(self) -> None:
         self._content.show_count(len(self._waiting))

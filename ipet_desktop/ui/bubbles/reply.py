@@ -9,12 +9,14 @@ from ipet_desktop.core.i18n import _
 from ipet_desktop.ui.buttons import Link
 from ipet_desktop.ui.forms.reply import MessageRow
 from ipet_desktop.ui.keyboard import KeyboardLoan
+from ipet_desktop.ui.sender import copies_replies
 
 _HEIGHT = 36  # open or not, so that opening moves nothing
 
 
 class ReplyFoot(QWidget):
     sent = Signal(str)
+    opened = Signal()
     closed = Signal()
 
     def __init__(self, bubble: QWidget) -> None:
@@ -45,12 +47,14 @@ class ReplyFoot(QWidget):
         self._keyboard.give_back()
         if draft := self._typed.field.text().strip():
             self._drafts[self._session] = draft
-        self._session = item.session if item and item.can_reply else ""
+        copies = bool(item and copies_replies(item))
+        takes_reply = bool(item and item.can_reply) or copies
+        self._session = item.session if item and takes_reply else ""
         self._typed.field.setText(self._drafts.pop(self._session, ""))
-        self.setVisible(bool(item and item.can_reply))
+        self.setVisible(takes_reply)
         self._show_field(False)
-        self._opener.setText(_("Reply"))
-        self._typed.address(item.sender if item else "")
+        self._opener.setText(_("Copy a reply") if copies else _("Reply"))
+        self._typed.address(item.sender if item else "", copies=copies)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """A near miss of the field is not a click on the bubble."""
@@ -71,6 +75,7 @@ class ReplyFoot(QWidget):
 
     def _open(self) -> None:
         self._show_field(True)
+        self.opened.emit()
         self._typed.field.setFocus()
         self._keyboard.take()
 

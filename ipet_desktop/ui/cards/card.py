@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal, SignalInstance
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from ipet_desktop.attention.forms import Approval
-from ipet_desktop.attention.items import Item
+from ipet_desktop.attention.items import Item, Kind
 from ipet_desktop.core.i18n import _
 from ipet_desktop.ui.buttons import Button, CopyButton, IconButton, Link
 from ipet_desktop.ui.call_heading import CallHeading
@@ -16,6 +16,8 @@ from ipet_desktop.ui.text import PlainLabel
 WIDTH = 368
 PADDING = 16
 _APPROVAL_WIDTH = 480  # commands and diffs need longer lines
+_ENDING_WIDTH, _LARGE_WIDTH = 420, 680
+_TALLEST, _TALLEST_ENDING, _TALLEST_LARGE = 560, 660, 820
 _FOLDED_WIDTH = 300
 
 
@@ -94,13 +96,19 @@ class Card(QWidget):
             button.setEnabled(enabled)
 
     def fit(self, max_width: int, max_height: int) -> None:
-        width = _APPROVAL_WIDTH if isinstance(self.item.form, Approval) else WIDTH
+        if self.form.is_large:
+            width, tallest = _LARGE_WIDTH, _TALLEST_LARGE
+        elif self.item.kind is Kind.ASKING:
+            width, tallest = _ENDING_WIDTH, _TALLEST_ENDING
+        else:
+            width = _APPROVAL_WIDTH if isinstance(self.item.form, Approval) else WIDTH
+            tallest = _TALLEST
         width = min(_FOLDED_WIDTH if self.folded else width, max_width)
         self._session.setMaximumWidth(width - 2 * PADDING)
         self.form.setFixedHeight(0)
         self._column.invalidate()
         frame = self._column.sizeHint().height()
-        self.form.fit(width - 2 * PADDING, max_height - frame)
+        self.form.fit(width - 2 * PADDING, min(max_height, tallest) - frame)
         self.setFixedSize(width, frame + self.form.height())
         self._column.activate()
         self._hint.move(PADDING + 2, self.height() - 22)

@@ -19,13 +19,13 @@ from ipet_desktop.ui.keyboard import KeyboardLoan
 from ipet_desktop.ui.panel import Panel
 from ipet_desktop.ui.placement import GAP, Placement, Side, place, screen_of
 
-_TALLEST_CARD = 560
 _PRESSES = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick)
 
 
 class CardStack(Panel):
     answered = Signal(str, str)  # id, answer
     dismissed = Signal(str)
+    corrected = Signal(str)  # the id of an ending that does not wait on the person
     jumped = Signal(str)  # the id of an item whose terminal is wanted
     rearranged = Signal()  # `covered()` changed
 
@@ -218,6 +218,7 @@ class CardStack(Panel):
             card.remind(self._reminders.get(item.id, 0))
             card.form.answered.connect(self._answer)
             card.form.handed_back.connect(self._jump)
+            card.form.corrected.connect(self._correct)
             card.form.changed.connect(self._guard_afresh)
             card.dismissed.connect(self._dismiss)
             card.jumped.connect(self._jump)
@@ -248,8 +249,7 @@ class CardStack(Panel):
     def _arrange(self, card: Card) -> None:
         anchor = self._anchor()
         area = screen_of(anchor).availableGeometry()
-        tallest = min(_TALLEST_CARD, area.height() - 2 * GAP - waiting.MAX_HEIGHT)
-        card.fit(area.width() - 2 * GAP, tallest)
+        card.fit(area.width() - 2 * GAP, area.height() - 2 * GAP - waiting.MAX_HEIGHT)
         self._waiting.fit(card.width())
         # Room is kept for a full list, on the far side, so an arrival never moves the card.
         room = place(QSize(card.width(), card.height() + waiting.MAX_HEIGHT), anchor, area)
@@ -285,6 +285,10 @@ class CardStack(Panel):
     def _dismiss(self) -> None:
         if item_id := self._settle():
             self.dismissed.emit(item_id)
+
+    def _correct(self) -> None:
+        if item_id := self._settle():
+            self.corrected.emit(item_id)
 
     def _jump(self) -> None:
         if self._card:

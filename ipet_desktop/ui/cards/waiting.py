@@ -15,6 +15,8 @@ from PySide6.QtWidgets import (
 from ipet_desktop.attention.items import Item
 from ipet_desktop.core.i18n import ngettext
 from ipet_desktop.ui.cards.card import PADDING, WIDTH
+from ipet_desktop.ui.markdown.blocks import parse, plain_words
+from ipet_desktop.ui.markdown.widgets import is_markdown
 from ipet_desktop.ui.sender import draw_sender, sender_label, sender_width
 from ipet_desktop.ui.text import PlainLabel, draw_line
 from ipet_desktop.ui.theme import colors, font
@@ -31,6 +33,11 @@ _ID = Qt.ItemDataRole.UserRole
 def goes_first(item: Item) -> bool:
     """A host's request, or iPet's notice of a protected change."""
     return item.form is not None or (item.is_offer and item.urgent)
+
+
+def _preview(item: Item) -> str:
+    start = (item.request or item.text)[:_PREVIEW_CHARS]
+    return plain_words(parse(start)) if is_markdown(item) and not item.form else start
 
 
 class WaitingList(QWidget):
@@ -122,7 +129,7 @@ class WaitingList(QWidget):
 
 
 def _in_a_line(item: Item) -> str:
-    return f"{sender_label(item)}: {item.text[:_PREVIEW_CHARS]}"
+    return f"{sender_label(item)}: {_preview(item)}"
 
 
 class _RowPainter(QStyledItemDelegate):
@@ -149,7 +156,7 @@ class _RowPainter(QStyledItemDelegate):
             painter.setBrush(QColor(colors().accent_wash))
             painter.drawRoundedRect(option.rect.adjusted(0, 1, -4, -1), 8, 8)
         row = option.rect.adjusted(8, 0, -12, 0)
-        text = item.text[:_PREVIEW_CHARS]
+        text = _preview(item)
         spare = row.width() - QFontMetrics(font(12)).horizontalAdvance(text) - 8
         room = max(spare, row.width() * 11 // 20)
         who = row.adjusted(0, 0, min(sender_width(item), room) - row.width(), 0)

@@ -2,19 +2,18 @@
 
 from ipet_desktop.attention.forms import Approval
 from ipet_desktop.attention.items import Item, Kind
-from ipet_desktop.attention.unmarked import on_screen
-from ipet_desktop.ui.forms.ask import AskForm, ClosingQuestion
+from ipet_desktop.ui.forms.ask import AskForm
 from ipet_desktop.ui.forms.base import Draft, FormView
+from ipet_desktop.ui.forms.ending import EndingForm
 
 __all__ = ["Draft", "FormView", "form_for", "record_of"]
 
 
 def form_for(item: Item, draft: Draft, *, repeats_text: bool = True) -> FormView:
     if item.form is None:
-        question = on_screen(item) if repeats_text else ""
-        if item.kind is Kind.ASKING and not item.can_reply:
-            return ClosingQuestion(question, in_terminal=item.in_session)
-        return AskForm(item, draft, question)
+        if item.kind is Kind.ASKING:
+            return EndingForm(item, draft, repeats_text=repeats_text)
+        return AskForm(item, draft, item.text if repeats_text else "")
     if isinstance(item.form, Approval):
         from ipet_desktop.ui.forms.approval import ApprovalForm
 

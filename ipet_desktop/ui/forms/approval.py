@@ -1,5 +1,7 @@
 """A host asks leave to use a tool. Nothing that `ask` can send looks like this."""
 
+import re
+
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
@@ -13,6 +15,8 @@ from ipet_desktop.ui.forms.reply import ReplyField
 from ipet_desktop.ui.forms.spelling import spelled
 from ipet_desktop.ui.forms.verbatim import LINE, Verbatim
 from ipet_desktop.ui.icons import draw_icon
+from ipet_desktop.ui.markdown.blocks import parse
+from ipet_desktop.ui.markdown.widgets import MarkdownLabel
 from ipet_desktop.ui.text import draw_line, text_width
 from ipet_desktop.ui.theme import colors, font
 
@@ -23,8 +27,10 @@ _HEADINGS = {
     "arguments": N_("Allow this tool call?"),
     "cue": N_("Allow this cue?"),
 }
+_EMOJI_STYLE = re.compile("(?<=[\u2190-\u2bff\U0001f300-\U0001faff])\ufe0f")
 _NOTE_CHARS = 2000
 _LEAST_BODY, _TALLEST_BODY = 120, 380
+_LONGEST_STYLED_PLAN = 64_000  # a longer one is laid out bit by bit, as a command is
 _TALLEST_FACT = 4 * LINE
 
 
@@ -56,6 +62,16 @@ class Caption(QWidget):
             draw_line(painter, line, _(self.words), font(12), colors().muted)
 
 
+class Plan(Scroller):
+    """Styled, since it is read and not run. What would be invisible in it is still named."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        label = MarkdownLabel("body", tint="steel")
+        label.set_blocks(parse(spelled(_EMOJI_STYLE.sub("", text.replace("\r\n", "\n")))))
+        self.hold([label])
+
+
 class RequestView(FormView):
     """What is asked for, with no way to answer."""
 
@@ -83,7 +99,14 @@ class RequestView(FormView):
             self._add_captioned(N_("Agent says"), self._note)
         self._note.setVisible(bool(note))
         is_diff = approval.shape == "diff"
-        self.reading = self._body = Verbatim("body", approval.body, boxed=True, diff=is_diff)
+        self.is_large = approval.shape == "plan"
+        self._body: Plan | Verbatim
+        if self.is_large and len(approval.body) <= _LONGEST_STYLED_PLAN:
+            self._body = Plan(approval.body)
+        else:
+            body = approval.in_file or approval.body
+            self._body = Verbatim("body", body, boxed=True, diff=is_diff)
+        self.reading = self._body
         self.column.addSpacing(10)
         self.column.addWidget(self._body)
         if approval.omitted:
@@ -102,13 +125,17 @@ class RequestView(FormView):
         self._note.setFixedHeight(min(self._note.content_height, 3 * LINE))
         self._omitted.fit(width)
         self._body.setFixedSize(width + GUTTER, 0)
-        room = max_height - self.laid_out_height()
-        self._body.fit(width, min(max(room, _LEAST_BODY), _TALLEST_BODY))
+        room = max(max_height - self.laid_out_height(), _LEAST_BODY)
+        if isinstance(self._body, Plan):
+            self._body.fit(width)
+            self._body.setFixedHeight(min(self._body.content_height, room))
+        else:
+            self._body.fit(width, min(room, _TALLEST_BODY))
         self.take_size(width)
 
     def retranslate(self) -> None:
         self._heading.setAccessibleName(_(_HEADINGS[self._approval.shape]))
-        for view in (*self._facts, self._body):
+        for view in self.findChildren(Verbatim):
             view.retranslate()
         self._omitted.words = ngettext(
             "{count} more character is not shown, so only the terminal can allow this.",

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from PySide6.QtWidgets import QSpacerItem, QWidget
 
 from ipet_desktop.attention.items import Item, Kind
-from ipet_desktop.core.i18n import _
-from ipet_desktop.ui.forms.actions import WayBack
 from ipet_desktop.ui.forms.base import Draft, FormView
-from ipet_desktop.ui.forms.parts import OptionButton, Paragraph, Scroller
+from ipet_desktop.ui.forms.parts import OptionButton, Scroller
 from ipet_desktop.ui.forms.reply import ReplyRow
+from ipet_desktop.ui.markdown.blocks import as_written, parse
+from ipet_desktop.ui.markdown.widgets import MarkdownLabel, is_markdown
 
 
 class ChoiceForm(FormView):
@@ -23,12 +23,21 @@ class ChoiceForm(FormView):
         self.column.addItem(self._gap)
         self.column.addWidget(self._choices)
 
-    def pose(self, question: str, options: Iterable[OptionButton]) -> None:
+    def pose(self, question: str, options: Iterable[OptionButton], *, styled: bool = False) -> None:
+        label = MarkdownLabel("question", pixels=15)
+        label.set_blocks(parse(question) if styled else as_written(question))
+        self.offer(options)
+        self.ask([label])
+
+    def offer(self, options: Iterable[OptionButton]) -> None:
         self.options = list(options)
         self.numbered = dict(enumerate(self.options[:9], 1))
-        self._question.hold([Paragraph("question", question, pixels=15)])
         self._choices.hold(self.options)
-        self._gap.changeSize(0, (12 if self.options else 4) if question else 0)
+
+    def ask(self, labels: list[MarkdownLabel]) -> None:
+        self._question.hold(labels)
+        has_words = any(label.accessibleName() for label in labels)
+        self._gap.changeSize(0, (12 if self.options else 4) if has_words else 0)
 
     def fit(self, width: int, max_height: int) -> None:
         """Share the height between question and options; whichever is cut short scrolls."""
@@ -45,41 +54,17 @@ class ChoiceForm(FormView):
         self.take_size(width)
 
 
-class ClosingQuestion(ChoiceForm):
-    """What a turn ended on, where its host takes no reply from here."""
-
-    def __init__(self, question: str, *, in_terminal: bool) -> None:
-        super().__init__()
-        self.pose(question, ())
-        self._way_back = WayBack(self, "accent", answerable=False) if in_terminal else None
-        self._notice = Paragraph("no-terminal", "", pixels=13, ink="muted")
-        if not in_terminal:
-            self.add_row([self._notice], 8)
-
-    def controls(self) -> list[QWidget]:
-        return [self._way_back.button] if self._way_back else []
-
-    def fit(self, width: int, max_height: int) -> None:
-        (self._way_back or self._notice).fit(width)
-        super().fit(width, max_height)
-
-    def retranslate(self) -> None:
-        if self._way_back:
-            self._way_back.retranslate()
-        self._notice.words = _("It ran without a terminal. To answer, resume it or run it again.")
-
-
 class AskForm(ChoiceForm):
     def __init__(self, item: Item, draft: Draft, question: str) -> None:
         super().__init__()
         self.needs_chord = item.kind is Kind.CONFIRM
-        self._replies_to = item.sender if item.kind is Kind.ASKING else ""
         self.pose(
             question,
             (
                 OptionButton(number, answer, own_voice=self.needs_chord)
                 for number, answer in enumerate(item.options, 1)
             ),
+            styled=is_markdown(item),
         )
         for option in self.options:
             option.clicked.connect(self._choose)
@@ -97,8 +82,6 @@ class AskForm(ChoiceForm):
     def retranslate(self) -> None:
         if self._typed:
             self._typed.retranslate(has_options=bool(self.options))
-        if self.reply and self._replies_to:
-            self.reply.setPlaceholderText(_("Reply to {agent}…").format(agent=self._replies_to))
 
     def send(self) -> None:
         if self._typed:

@@ -37,11 +37,13 @@ class Draft:
 class FormView(QWidget):
     answered = Signal(str)
     handed_back = Signal()  # to the agent's terminal
+    corrected = Signal()  # the person says that the turn is not waiting on them
     changed = Signal()  # it has other controls now, and must be fitted and guarded again
 
     def __init__(self) -> None:
         super().__init__()
         self.needs_chord = False
+        self.is_large = False  # it has much to read, so its card is wide and tall
         self.numbered: dict[int, Button] = {}  # by the digit that presses it
         self.reply: ReplyField | None = None
         self.reading: QAbstractScrollArea | None = None  # what the arrow keys scroll

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 from ipet_desktop.core.limits import TEXT_CHARS
 from ipet_desktop.ui.buttons import Button
 from ipet_desktop.ui.icons import draw_icon
+from ipet_desktop.ui.markdown.widgets import MarkdownLabel
 from ipet_desktop.ui.text import TextBlock
 from ipet_desktop.ui.theme import colors, font
 
@@ -63,12 +64,13 @@ class OptionButton(Button):
         description: str = "",
         mark: Mark = None,
         own_voice: bool = False,
+        copies: bool = False,
     ) -> None:
         super().__init__(f"option-{number}")
         self.answer = answer
         self._number, self._mark, self._own_voice = number, mark, own_voice
         self._indent = 36 if mark else 12
-        self._shows_key = False
+        self._shows_key, self._copies = False, copies
         self.setCheckable(mark is not None)
         self.setAccessibleName(answer)
         self.setAccessibleDescription(description[:TEXT_CHARS])
@@ -115,6 +117,8 @@ class OptionButton(Button):
             painter.setFont(font(12, bold=True))
             painter.setPen(QColor(theme.on_accent))
             painter.drawText(cap, Qt.AlignmentFlag.AlignCenter, str(self._number))
+        elif self._copies:
+            draw_icon(painter, "copy", QPointF(self.width() - 19, 18), theme.muted)
 
     def _draw_mark(self, painter: QPainter) -> None:
         theme, box = colors(), QRectF(12.5, 10.5, 15, 15)
@@ -156,7 +160,7 @@ class Scroller(QScrollArea):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.content_height = 0
-        self._blocks: Sequence[Paragraph | OptionButton] = ()
+        self._blocks: Sequence[Paragraph | MarkdownLabel | OptionButton] = ()
         self._content = QWidget()
         self.setWidget(self._content)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -165,7 +169,7 @@ class Scroller(QScrollArea):
         self._content.setAutoFillBackground(False)
         self.viewport().setAutoFillBackground(False)
 
-    def hold(self, blocks: Sequence[Paragraph | OptionButton]) -> None:
+    def hold(self, blocks: Sequence[Paragraph | MarkdownLabel | OptionButton]) -> None:
         for old in self._blocks:
             old.hide()
             old.setParent(None)

@@ -50,6 +50,13 @@ class ReplyRow(QHBoxLayout):
         self.field.retranslate(has_options=has_options)
         self.button.describe(_("Send"))
 
+    def address(self, agent: str, *, copies: bool) -> None:
+        words = _("Type a reply to copy…") if copies else _("Reply to {agent}…").format(agent=agent)
+        self.field.setPlaceholderText(words)
+        self.field.setAccessibleName(words)
+        self.button.glyph = "copy" if copies else "send"
+        self.button.describe(_("Copy and go to terminal") if copies else _("Send"))
+
     def send(self) -> None:
         if not self.field.composing and (answer := self.field.text().strip()):
             self.sent.emit(answer)
@@ -77,8 +84,8 @@ class MessageRow(QWidget):
         self.field.returnPressed.connect(self._row.send)
         self._row.sent.connect(self.sent)
 
-    def address(self, agent: str) -> None:
-        self.prompt(_("Reply to {agent}…").format(agent=agent))
+    def address(self, agent: str, *, copies: bool = False) -> None:
+        self._row.address(agent, copies=copies)
 
     def prompt(self, words: str) -> None:
         self._row.retranslate(has_options=False)

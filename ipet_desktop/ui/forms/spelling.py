@@ -34,19 +34,20 @@ class Piece(NamedTuple):
 class Row(NamedTuple):
     pieces: list[Piece]
     line: str  # that it is a part of
+    line_index: int
     continued: bool = False
 
 
 def rows_of(text: str, columns: int) -> Iterator[Row]:
-    blank: list[str] = []
-    for line in text.removesuffix("\n").split("\n"):
+    blank: list[tuple[int, str]] = []
+    for index, line in enumerate(text.removesuffix("\n").split("\n")):
         if not line.strip(" \t"):
-            blank.append(line)
+            blank.append((index, line))
             continue
         if blank:
             yield from _blank_rows(blank, columns)
             blank = []
-        yield from _wrapped(line, columns)
+        yield from _wrapped(index, line, columns)
     yield from _blank_rows(blank, columns)
 
 
@@ -57,26 +58,26 @@ def spelled(text: str) -> str:
     )
 
 
-def _blank_rows(lines: list[str], columns: int) -> list[Row]:
+def _blank_rows(lines: list[tuple[int, str]], columns: int) -> list[Row]:
     if len(lines) < _MANY_BLANK_LINES:
-        return [row for line in lines for row in _wrapped(line, columns)]
+        return [row for index, line in lines for row in _wrapped(index, line, columns)]
     words = ngettext("{count} blank line", "{count} blank lines", len(lines))
-    return [Row([_chip(words.format(count=len(lines)))], "")]
+    return [Row([_chip(words.format(count=len(lines)))], "", lines[0][0])]
 
 
-def _wrapped(line: str, columns: int) -> Iterator[Row]:
-    row, used = Row([], line), 0
+def _wrapped(index: int, line: str, columns: int) -> Iterator[Row]:
+    row, used = Row([], line, index), 0
     for piece in _pieces(line):
         # A long word is broken where it stands; a short one moves to the next row whole.
         while piece.style == "ascii" and piece.cells > max(columns - used, columns // 2):
             room = columns - used
             row.pieces.append(Piece(piece.text[:room], "ascii", room))
             yield row
-            row, used = Row([], line, continued=True), 0
+            row, used = Row([], line, index, continued=True), 0
             piece = Piece(piece.text[room:], "ascii", piece.cells - room)
         if used and used + piece.cells > columns + (piece.text == " "):
             yield row
-            row, used = Row([], line, continued=True), 0
+            row, used = Row([], line, index, continued=True), 0
         row.pieces.append(piece)
         used = min(used + piece.cells, columns)  # one space may hang over the edge
     yield row

@@ -1,5 +1,6 @@
 """Shows exactly what a host would run or change. Only the rows in view are drawn."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -23,6 +24,23 @@ _ROWS_AT_ONCE = 100  # a long text is laid out between other events, so that not
 _GROUND, _INK, _FAINT, _RULE = "#151b26", "#e8edf5", "#93a1b8", "#2c3648"
 _HIDDEN_GROUND, _HIDDEN_INK = "#ffc857", "#2b1d00"
 _DIFF = {"+": ("#173528", "#8fe6ae"), "-": ("#43212a", "#ffa8ae"), "@": (_GROUND, "#8ab8ff")}
+_HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
+
+
+def line_numbers(diff: str) -> dict[int, int]:
+    """By each line's index, where a hunk's header tells: its new number, or its old if it goes."""
+    numbers = {}
+    old = new = old_end = new_end = 0
+    for index, line in enumerate(diff.split("\n")):
+        sign = line[:1] or " "
+        if header := _HUNK.match(line):
+            old, old_count, new, new_count = map(int, header.groups("1"))
+            old_end, new_end = old + old_count, new + new_count
+        elif sign == "-" and old < old_end:
+            numbers[index], old = old, old + 1
+        elif sign in "+ " and new < new_end:
+            numbers[index], old, new = new, old + (sign == " "), new + 1
+    return numbers
 
 
 class Verbatim(QAbstractScrollArea):
@@ -41,13 +59,16 @@ class Verbatim(QAbstractScrollArea):
         self._metrics = QFontMetricsF(self._face)
         self._cell = self._metrics.horizontalAdvance("0" * 100) / 100
         self._left, self._top = (_MARGIN, _PADDING) if boxed else (0, 0)
+        self.numbers = line_numbers(text) if diff else {}
+        digits = len(str(max(self.numbers.values(), default="")))
+        self._numbers_width = round(digits * self._cell) + 6 if digits else 0
         self._columns = 0
         self._coming: Iterator[Row] = iter(())
         self._laying_out = QTimer(self)
         self._laying_out.timeout.connect(self._lay_out_more)
 
     def fit(self, width: int, max_height: int) -> None:
-        columns = max(16, int((width - self._left - self._top) / self._cell))
+        columns = max(16, int((width - self._numbers_width - self._left - self._top) / self._cell))
         if columns != self._columns:
             self._columns, self.rows, self._coming = columns, [], rows_of(self._text, columns)
             self._laying_out.start()
@@ -123,10 +144,17 @@ class Verbatim(QAbstractScrollArea):
             if ground != _GROUND:
                 painter.fillRect(line, QColor(ground))
         if row.continued and self._boxed:
-            draw_icon(painter, "wrapped", QPointF(9, line.center().y() + 1), faint)
+            draw_icon(
+                painter, "wrapped", QPointF(self._numbers_width + 9, line.center().y() + 1), faint
+            )
         painter.setFont(self._face)
-        x = float(self._left)
-        for piece in row.pieces:
+        if row.line_index in self.numbers and not row.continued:
+            number = str(self.numbers[row.line_index])
+            painter.setPen(QColor(faint))
+            start = self._numbers_width + 4 - len(number) * self._cell
+            painter.drawText(QPointF(start, line.y() + 14), number)
+        x = float(self._numbers_width + self._left)
+        for piece in () if self._diff and row.line == " " else row.pieces:  # only a sign
             room = QRectF(x, line.y(), piece.cells * self._cell, LINE)
             self._draw_piece(painter, room, piece, faint if piece.style == "blank" else ink)
             x = room.right()

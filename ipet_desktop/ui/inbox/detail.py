@@ -4,9 +4,9 @@ from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
-from ipet_desktop.attention.items import Kind
+from ipet_desktop.attention.items import Item, Kind
 from ipet_desktop.core.i18n import _
-from ipet_desktop.ui.buttons import CopyButton, IconButton
+from ipet_desktop.ui.buttons import CopyButton, IconButton, Link
 from ipet_desktop.ui.call_heading import CallHeading
 from ipet_desktop.ui.cards.guard import Guard
 from ipet_desktop.ui.forms import Draft, FormView, record_of
@@ -14,11 +14,13 @@ from ipet_desktop.ui.icons import fill_rounded
 from ipet_desktop.ui.inbox.feedback import Feedback, VerdictBar
 from ipet_desktop.ui.inbox.form import TALLEST, AnswerForm
 from ipet_desktop.ui.inbox.rows import Row
-from ipet_desktop.ui.inbox.story import Note, Prose, Step, Timeline
+from ipet_desktop.ui.inbox.story import Note, Step, Timeline
 from ipet_desktop.ui.kit.blocks import discard, tab_through
 from ipet_desktop.ui.kit.feed import Json
 from ipet_desktop.ui.kit.parts import Rule, scrolling
-from ipet_desktop.ui.sender import SenderChip, SessionLink, whole_text
+from ipet_desktop.ui.markdown.blocks import Block, as_written, parse, with_addresses
+from ipet_desktop.ui.markdown.widgets import MarkdownLabel, MarkdownView, is_markdown
+from ipet_desktop.ui.sender import SenderChip, SessionLink, may_need_user, whole_text
 from ipet_desktop.ui.text import PlainLabel
 from ipet_desktop.ui.theme import colors
 from ipet_desktop.ui.times import local_time, moment_words
@@ -31,6 +33,7 @@ _AROUND_FORM = 162  # header, session, status and the feedback bar
 class Detail(QWidget):
     answered = Signal(str, str)  # id, answer
     dismissed = Signal(str)
+    corrected = Signal(str, bool)  # id, whether it waits on the person
     jumped = Signal(str)
     delete_wanted = Signal(str)
 
@@ -55,7 +58,10 @@ class Detail(QWidget):
         self._status = PlainLabel(pixels=12, muted=True)
         self._status.setObjectName("status")
         self._heading = CallHeading()
-        self._text = Prose("text")
+        self._text = MarkdownView("text")
+        self._footnote = MarkdownLabel("footnote", pixels=12, tint="muted")
+        self._correct = Link("needs-me", "bell", "muted", framed=True)
+        self._correct.clicked.connect(self._send_correction)
         self._answer, self._unsent = Note("answer"), Note("unsent")
         self._timeline = Timeline("timeline")
         self._verdicts = VerdictBar(feedback)
@@ -73,6 +79,8 @@ class Detail(QWidget):
             self._status,
             self._heading,
             self._text,
+            self._footnote,
+            self._correct,
             self._answer,
             self._unsent,
             self._timeline,
@@ -94,9 +102,10 @@ class Detail(QWidget):
             self._why = None
             self._sender.set_item(row.item)
             self._copy.payload = whole_text(row.item)
-            self._text.set_text(row.item.text)
-            if row.item.kind is Kind.HIT:
-                self._text.link_addresses()
+            self._text.set_blocks(_blocks_of(row.item))
+            self._footnote.set_blocks(parse(row.item.footnote))
+            self._footnote.setVisible(bool(row.item.footnote))
+            self._correct.setVisible(may_need_user(row.item))
             self._verdicts.set_item(row.item)
             self._scroller.verticalScrollBar().setValue(0)
         self._delete.setHidden(row.waiting)
@@ -128,6 +137,7 @@ class Detail(QWidget):
         self.back.describe(_("Back to the list"))
         self._copy.retranslate()
         self._delete.describe(_("Delete this item"))
+        self._correct.setText(_("This needs me"))
         self._verdicts.retranslate()
         if self.form:
             self.form.retranslate()
@@ -181,6 +191,7 @@ class Detail(QWidget):
         self._heading.set_item(row.item)
         self._heading.setFixedWidth(width)
         self._text.fit(width)
+        self._footnote.fit(width)
         if self.form:
             self.form.fit(width, self.height() - _AROUND_FORM)
         if self._record:
@@ -205,9 +216,10 @@ class Detail(QWidget):
             self.form = AnswerForm(row.item, draft, self._guard, self._content)
             self.form.view.answered.connect(self._send_answer)
             self.form.view.handed_back.connect(self._jump)
+            self.form.view.corrected.connect(self._send_correction)
             self.form.view.changed.connect(self._order_tabs)
             self.form.dismissed.connect(self._send_dismissal)
-            self._column.insertWidget(4, self.form)
+            self._column.insertWidget(5, self.form)
             self.form.show()
         self._order_tabs()
 
@@ -217,14 +229,14 @@ class Detail(QWidget):
         self._record = None if row.waiting else record_of(row.item)
         if self._record:
             self._record.retranslate()
-            self._column.insertWidget(4, self._record)
+            self._column.insertWidget(5, self._record)
         self._text.setHidden(bool(self._record or (self.form and row.item.form)))
 
     def _order_tabs(self) -> None:
         answering = self.form.controls() if self.form else []
         verdicts = self._verdicts.buttons.values()
         header = self._session, self._copy, self._delete, self.back
-        tab_through(self, *answering, *verdicts, *header)
+        tab_through(self, *answering, self._correct, *verdicts, *header)
 
     def _ask_to_delete(self) -> None:
         if self.row:
@@ -238,6 +250,12 @@ class Detail(QWidget):
         if item_id := self._settle():
             self.dismissed.emit(item_id)
 
+    def _send_correction(self) -> None:
+        if self.row and self.row.item.kind is Kind.FINISHED:
+            self.corrected.emit(self.row.item.id, True)
+        elif item_id := self._settle():
+            self.corrected.emit(item_id, False)
+
     def _jump(self) -> None:
         if self.row:
             self.jumped.emit(self.row.item.id)
@@ -248,6 +266,12 @@ class Detail(QWidget):
             return None
         self.form.sleep()
         return self.row.item.id
+
+
+def _blocks_of(item: Item) -> list[Block]:
+    if item.kind is Kind.HIT:
+        return with_addresses(item.text)
+    return parse(item.text) if is_markdown(item) and not item.form else as_written(item.text)
 
 
 def _steps(why: Json) -> list[Step]:

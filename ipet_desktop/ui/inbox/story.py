@@ -1,75 +1,18 @@
 """What an item says and what became of it, as blocks that wrap to a given width."""
 
-import math
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRect, Qt
-from PySide6.QtGui import (
-    QColor,
-    QDesktopServices,
-    QPainter,
-    QPaintEvent,
-    QPen,
-    QTextBlockFormat,
-    QTextCharFormat,
-    QTextCursor,
-)
-from PySide6.QtWidgets import QFrame, QTextBrowser, QTextEdit, QWidget
+from PySide6.QtCore import QPointF, QRect
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
 
 from ipet_desktop.ui.icons import fill_rounded
-from ipet_desktop.ui.links import web_address
-from ipet_desktop.ui.text import TextBlock, draw_line, lines_of, text_width
+from ipet_desktop.ui.text import TextBlock, draw_line, text_width
 from ipet_desktop.ui.theme import colors, font
 
 _LINE = 22
 _HEADING = 28
 _INDENT = 22
-
-
-class Prose(QTextBrowser):
-    """The whole of a text, which can be selected."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(openLinks=False)
-        self.anchorClicked.connect(lambda url: QDesktopServices.openUrl(url))
-        self.setObjectName(name)
-        self.setFont(font(15))
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setStyleSheet("QTextEdit { background: transparent; }")
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setLineWrapMode(QTextEdit.LineWrapMode.FixedPixelWidth)
-        self.setUndoRedoEnabled(False)
-        self.document().setDocumentMargin(0)
-
-    def set_text(self, text: str) -> None:
-        self.setCurrentCharFormat(QTextCharFormat())  # or a clicked link's would spread
-        self.setPlainText("\n".join(lines_of(text)))
-        spacing = QTextBlockFormat()
-        spacing.setLineHeight(_LINE, QTextBlockFormat.LineHeightTypes.MinimumHeight.value)
-        everything = QTextCursor(self.document())
-        everything.select(QTextCursor.SelectionType.Document)
-        everything.mergeBlockFormat(spacing)
-
-    def link_addresses(self) -> None:
-        """A line that is one whole web address opens on a click."""
-        for number in range(self.document().blockCount()):
-            block = self.document().findBlockByNumber(number)
-            line = block.text()
-            if " " not in line and not line.endswith("…") and web_address(line):
-                link = QTextCharFormat()
-                link.setAnchor(True)
-                link.setAnchorHref(line)
-                link.setFontUnderline(True)
-                words = QTextCursor(block)
-                words.movePosition(words.MoveOperation.EndOfBlock, words.MoveMode.KeepAnchor)
-                words.mergeCharFormat(link)
-
-    def fit(self, width: int) -> None:
-        if width != self.lineWrapColumnOrWidth():
-            self.setLineWrapColumnOrWidth(width)
-        self.setFixedSize(width, math.ceil(self.document().size().height()))
 
 
 class Note(QWidget):

@@ -19,6 +19,7 @@ class Context(QObject):
 
     answered = Signal(str, str)  # id, answer
     dismissed = Signal(str)
+    corrected = Signal(str, bool)  # an ending's id, and whether it waits on the person
     jumped = Signal(str)  # an item's id or a session's key
     replied = Signal(str, str)  # a session's key, and the person's words
     role_wanted = Signal(str)  # for this session

@@ -24,7 +24,7 @@ from ipet_desktop.ui.kit.blocks import (
 )
 from ipet_desktop.ui.kit.entries import Action, Entry, Happening
 from ipet_desktop.ui.kit.parts import Pill, Rule, scrolling
-from ipet_desktop.ui.kit.transcript import Transcript
+from ipet_desktop.ui.kit.transcript import Report, Transcript
 from ipet_desktop.ui.links import web_address
 from ipet_desktop.ui.text import text_width
 
@@ -68,7 +68,7 @@ class Sheet(QWidget):
         self._confirm.confirmed.connect(self._confirmed)
         self._confirm.closed.connect(self.take_focus)
 
-    def append(self, *transcripts: Transcript) -> None:
+    def append(self, *transcripts: Transcript | Report) -> None:
         """In place of a history. The last one takes the room that is left."""
         self._history.hide()
         for transcript in transcripts:

@@ -1,4 +1,4 @@
-"""Long plain text under a caption: it can be selected, and it can grow while it is read."""
+"""Long text under a caption: it can be selected, and it can grow while it is read."""
 
 import re
 
@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from ipet_desktop.core.i18n import _
 from ipet_desktop.ui.buttons import CopyButton
 from ipet_desktop.ui.kit.blocks import Words, column, row
+from ipet_desktop.ui.markdown.blocks import parse
+from ipet_desktop.ui.markdown.widgets import MarkdownView
 from ipet_desktop.ui.text import TextBlock, without_controls
 
 # Control sequences, strings such as titles and links, and the short escapes. The end of the text
@@ -17,6 +19,7 @@ _ESCAPES = re.compile(
     r"\x1b(?:\[[0-?]*[ -/]*[@-~]?|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~]?)"
 )
 _MEASURED_CHARS = 4000
+_TALLEST_REPORT, _SCROLL_BAR = 300, 14
 _FRAME = 32  # padding, margins and a scroll bar
 
 
@@ -24,6 +27,37 @@ def without_escapes(output: str) -> str:
     """A line that was drawn over, such as a progress bar, is left as it ended."""
     lines = _ESCAPES.sub("", output).split("\n")
     return without_controls("\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines))
+
+
+def _captioned(caption: str, copy: CopyButton) -> QWidget:
+    copy.describe(_("Copy the whole text"))
+    top, title = QWidget(), Words(caption, 12, "muted", bold=True)
+    row(top, title, copy).setAlignment(title, Qt.AlignmentFlag.AlignVCenter)
+    return top
+
+
+class Report(QWidget):
+    """An agent's Markdown, as tall as its text up to a limit."""
+
+    def __init__(self, name: str, caption: str) -> None:
+        super().__init__()
+        self.copy, self.view = CopyButton(), MarkdownView(name, 13)
+        self.view.setAccessibleName(caption)
+        self.view.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        column(self, _captioned(caption, self.copy), self.view, gap=2)
+
+    def set_text(self, text: str) -> None:
+        if (text := without_escapes(text).rstrip()) != self.copy.payload:
+            self.copy.payload = text
+            self.view.set_blocks(parse(text))
+            self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        needed = self.view.wrap(max(self.width() - _SCROLL_BAR, 40))
+        self.view.setFixedHeight(min(needed, _TALLEST_REPORT))
 
 
 class Transcript(QWidget):
@@ -40,10 +74,7 @@ class Transcript(QWidget):
         view.setUndoRedoEnabled(False)
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.copy = CopyButton()
-        self.copy.describe(_("Copy the whole text"))
-        top, title = QWidget(), Words(caption, 12, "muted", bold=True)
-        row(top, title, self.copy).setAlignment(title, Qt.AlignmentFlag.AlignVCenter)
-        column(self, top, view, gap=2).setStretch(1, 1)
+        column(self, _captioned(caption, self.copy), view, gap=2).setStretch(1, 1)
         view.verticalScrollBar().rangeChanged.connect(self._keep_up)
         view.verticalScrollBar().valueChanged.connect(self._scrolled)
         view.textChanged.connect(self._fit)

@@ -22,6 +22,7 @@ class InboxPage(Page):
         self._browser = browser = Browser(context.call, self._guard, self._feedback)
         browser.detail.answered.connect(context.answered)
         browser.detail.dismissed.connect(context.dismissed)
+        browser.detail.corrected.connect(context.corrected)
         browser.detail.jumped.connect(context.jumped)
         browser.detail.delete_wanted.connect(self._ask_to_delete)
         self._clear, self._confirm = Pill("clear", "bin"), Confirm("confirm-delete")

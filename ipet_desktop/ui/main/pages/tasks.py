@@ -15,7 +15,7 @@ from ipet_desktop.ui.kit.feed import Feed, Json
 from ipet_desktop.ui.kit.listing import ListPage
 from ipet_desktop.ui.kit.page import Context
 from ipet_desktop.ui.kit.parts import NARROW
-from ipet_desktop.ui.kit.transcript import Transcript
+from ipet_desktop.ui.kit.transcript import Report, Transcript
 from ipet_desktop.ui.tasks.field import TaskField, how_to_get_a_worker, online_workers
 from ipet_desktop.ui.theme import font, monospace
 from ipet_desktop.ui.times import local_time, stamp_words
@@ -53,7 +53,7 @@ class TasksPage(ListPage):
         self.list.setAccessibleName(_("Tasks"))
         self.setFocusProxy(typed.field)
         self._instructions = Transcript("asked", _("Instructions"), font(13), 5)
-        self._result = Transcript("result", _("Result"), font(13), 12)
+        self._result = Report("result", _("Result"))
         self._output = Transcript("output", _("Output"), monospace(12))
         self.sheet.append(self._instructions, self._result, self._output)
         self._offer_roles({"items": []})
@@ -146,9 +146,8 @@ class TasksPage(ListPage):
         if self._read != task["task_id"]:
             self._read = task["task_id"]
             self._instructions.start(task["instructions"])
-            self._result.start(answer)
             self._output.start(output, follow=True)
-        self._result.grow_to(answer)
+        self._result.set_text(answer)
         self._output.grow_to(output)
         self._instructions.setVisible(_title(task) != task["instructions"].strip())
         self._result.setVisible(bool(answer))

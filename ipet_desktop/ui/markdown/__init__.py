@@ -1,0 +1,1 @@
+"""An agent's Markdown, styled: with no HTML, no image, and no link that hides its address."""
