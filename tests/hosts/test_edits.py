@@ -1,13 +1,13 @@
 import os
-from dataclasses import replace
 
 import pytest
-from rig.agent import Agent
 from rig.core import Core
 
 from ipet_desktop.attention.forms import Approval
 from ipet_desktop.hosts import events
+from ipet_desktop.hosts.adapters.pi import HOST
 from ipet_desktop.hosts.edits import Edit
+from ipet_desktop.hosts.sessions import Origin
 
 LINES = [f"line {number};" for number in range(1, 31)]
 
@@ -52,11 +52,11 @@ def test_only_a_modest_regular_text_file_is_read(tmp_path, monkeypatch, file):
 @pytest.mark.parametrize("guest", [False, True])
 async def test_the_card_has_the_context_unless_the_file_is_another_machines(file, guest):
     core = Core()
-    await Agent(core).report(events.Started())
-    [session] = core.agents.sessions
     form = Approval("Edit", "diff", "-line 5\n+five", str(file))
     request = events.AsksApproval("call", form, None, edit=Edit(str(file), "line 5", "five"))
-    await core.agents.take(replace(session, guest=guest), events.Report("one", "/", (request,)))
+    report = events.Report("one", "/home/me/shop", (request,))
+    session = core.agents.sessions.meet(HOST, report, Origin(None, guest=guest))
+    await core.agents.take(session, report)
     [item] = core.on_screen.values()
     assert item.form.body == form.body
     assert (" line 4;" in item.form.in_file) == (not guest)
