@@ -248,6 +248,21 @@ async def test_it_subscribes_only_while_a_thread_waits(daemon, attached):
     assert (attached.shown(), daemon.answers) == ([], [])
 
 
+async def test_a_subagents_dialog_is_not_in_a_terminal_that_resumes(daemon, attached, monkeypatch):
+    id, _rollout = attached.delegate()
+    await attached.play("PermissionRequest", agent_id=id)
+    child = {"id": id, "sessionId": "one", "cwd": "/shop"}
+    await daemon.send(method="thread/started", params={"thread": child})
+    waits = {"threadId": id, "status": {"type": "active", "activeFlags": ["waitingOnApproval"]}}
+    await daemon.send(method="thread/status/changed", params=waits)
+    await until(lambda: attached.session.record.status == "waiting")
+    monkeypatch.setattr(Screens, "shown_since", lambda *_: attached.core.clock.now())
+    attached.row(type="token_count")
+    await until(lambda: not attached.session.needs)
+    await attached.wait(5)
+    assert attached.shown() == [("finished", "Started it.")]
+
+
 async def test_an_unusual_shell_is_shown(daemon, attached):
     await daemon.ask(COMMAND, command="./bash -c ls")
     await until(attached.shown)
@@ -320,6 +335,14 @@ def test_a_terminal_that_is_slow_to_quit_has_closed(tmp_path):
     assert not screens.is_closed("a")
     scratch.unlink()
     assert screens.is_closed("a")
+
+
+def test_a_resumed_thread_is_shown_since_its_new_terminal_started():
+    screens = Screens(lambda process: process.pid != 2)
+    screens.update([thread("a", 101)], [terminal(2, 100)], 102)
+    resuming = replace(terminal(3, 200), command=("codex", "resume"))
+    screens.update([thread("a", 101)], [resuming], 202)
+    assert screens.shown_since("a") == 200
 
 
 def test_in_doubt_a_thread_stays():

@@ -7,7 +7,7 @@ import asyncio
 import contextlib
 import logging
 from collections import deque
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Container, Coroutine
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -78,12 +78,15 @@ class Daemon:
         self._replies.cancel()
         self._detach()
 
-    def state(self, session: Session) -> tuple[bool, bool, float] | None:
+    def state(
+        self, session: Session, orphans: Container[str] = ()
+    ) -> tuple[bool, bool, float] | None:
         """Whether it is active, whether it or a sub-agent waits, and since when."""
         own = self._threads.get(session.id)
         if not (self._is_attached and own and own.is_active is not None):
             return None
-        family = [own, *(t for t in self._threads.values() if t.root == session.id)]
+        others = (thread for id, thread in self._threads.items() if id not in orphans)
+        family = [own, *(thread for thread in others if thread.root == session.id)]
         return own.is_active, any(t.waits for t in family), max(t.since for t in family)
 
     def folder_of(self, id: str) -> str:

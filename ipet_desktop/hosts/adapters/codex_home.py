@@ -28,13 +28,17 @@ _CHECK_EVERY_SECS = 1.0
 
 class CodexHome:
     def __init__(
-        self, folder: Path, agents: "Agents", found: Callable[[Session, float], object]
+        self,
+        folder: Path,
+        agents: "Agents",
+        found: Callable[[Session, float], object],
+        changed: Callable[[str], object],
     ) -> None:
         self.folder = folder
         self.folder_of: Callable[[str], str] = lambda id: ""  # of a thread with no rollout yet
         self._sessions, self._clock, self._found = agents.sessions, agents.clock, found
         self._store, self._started = agents.inbox.store, agents.clock.now()
-        self._screens = Screens()
+        self._changed, self._screens = changed, Screens()
         self._listed: set[str] = set()  # whose turns have been told
         self._names: dict[str, str] = {}
         self._index = Log(folder / "session_index.jsonl", self._named, lambda: self._index.read())
@@ -58,6 +62,9 @@ class CodexHome:
         if self._screens.is_closed(session.id) or self._screens.is_replaced(session.id):
             self._screens.forget(session.id)
             self._closed.discard(session.id)
+
+    def shown_since(self, session: Session) -> float:
+        return self._screens.shown_since(session.id)
 
     def close(self) -> None:
         self._index.close()
@@ -101,6 +108,8 @@ class CodexHome:
                 self._met.add(same := replace(thread, written=0))
                 if same not in met and not (session and session.process == thread.holder):
                     self._find(thread)
+                elif session and session.subagents:  # it may be in another terminal now
+                    self._changed(session.key)
             elif session and not is_shown and (id in self._closed - was_closed or _rests(session)):
                 self._sessions.end(session.key)
         self._check_later()

@@ -23,12 +23,14 @@ class Screens:
     _shown_by: dict[str, set[Process]] = field(default_factory=dict)  # one of them, at least
     _replaced_at: dict[str, float] = field(default_factory=dict)
     _scratch: dict[Process, Path] = field(default_factory=dict)
+    _started: dict[Process, float] = field(default_factory=dict)
     _cut_off: dict[str, set[Process]] = field(default_factory=dict)  # by their daemon's death
 
     def update(self, threads: list[Thread], terminals: list[Terminal], now: float) -> None:
         before, self.threads = self.threads, {thread.id: thread for thread in threads}
         self._scratch = {p: file for p, file in self._scratch.items() if self.is_alive(p)}
         self._scratch |= {t.process: t.scratch for t in terminals if t.scratch}
+        self._started = {t.process: t.started for t in terminals}
         for id, old in before.items():
             if not (self.is_alive(old.holder) or id in self._replaced_at) and old.is_on_daemon:
                 self._cut_off[id] = self._shown_by.get(id, set())
@@ -59,6 +61,11 @@ class Screens:
     def is_replaced(self, id: str) -> bool:
         """Its terminal has opened another thread, and this one has done nothing since."""
         return id in self._replaced_at and self.threads[id].written < self._replaced_at[id]
+
+    def shown_since(self, id: str) -> float:
+        """When its terminal on the daemon started, or 0 if that is not known."""
+        terminals = filter(self._is_open, self._shown_by.get(id, ()))
+        return min((self._started.get(terminal, 0) for terminal in terminals), default=0)
 
     def _is_open(self, terminal: Process) -> bool:
         scratch = self._scratch.get(terminal)

@@ -22,6 +22,8 @@ class Subagents:
         self._parent, self._folder, self._changed = parent, folder, changed
         self._followed: dict[str, tuple[Log, Rollout]] = {}
         self._met: set[str] = set()
+        # The daemon still holds their requests, which a terminal that resumes does not show.
+        self.orphans: set[str] = set()
 
     def follow(self, session: Session) -> bool:
         """True if it has taken up another."""
@@ -29,6 +31,7 @@ class Subagents:
         for id in (self._parent.subagents | session.subagents | asking) - self._followed.keys():
             if self._folder and (file := _rollout_of(self._folder, id)):
                 rollout = Rollout()
+                self.orphans.discard(id)
                 self._followed[id] = Log(file, rollout.take, self._changed), rollout
         return len(self._followed) > before
 
@@ -49,7 +52,7 @@ class Subagents:
                 yield rollout.open_call.get("call_id", "")
 
     def news(
-        self, session: Session, opened: float, closed_until: float, now: float
+        self, session: Session, opened: float, shown_since: float, closed_until: float, now: float
     ) -> Signal | None:
         """The next thing that no hook has told. Rows before `opened` are of an earlier run."""
         for id, (log, rollout) in self._followed.items():
@@ -58,7 +61,11 @@ class Subagents:
             asks = any(need.subagent == id for need in session.needs)
             if UNNAMED in session.subagents and (id not in self._met or rollout.status == "idle"):
                 return Signal(events.SubagentEnded(UNNAMED), now)
-            if rollout.status == "idle" or not (id in session.subagents or rollout.since > opened):
+            is_current = id in session.subagents or rollout.since > opened
+            is_cut_off = bool(rollout.open_call) and rollout.moved_at < shown_since
+            if rollout.status == "idle" or is_cut_off or not is_current:
+                if rollout.status != "idle":
+                    self.orphans.add(id)
                 if asks or id in session.subagents:
                     return Signal(events.SubagentEnded(id), now)
                 log.close()

@@ -137,7 +137,7 @@ class CodexWatcher:
     def _home(self, folder: Path) -> CodexHome:
         folder = folder.resolve()
         if folder not in self._homes:
-            self._homes[folder] = CodexHome(folder, self._agents, self._found)
+            self._homes[folder] = CodexHome(folder, self._agents, self._found, self._tell)
         return self._homes[folder]
 
     def _found(self, session: Session, opened: float) -> None:
@@ -219,7 +219,8 @@ class CodexWatcher:
             return
         followed.log.read()
         followed.subagents.read(session)
-        times = followed.opened, self._started, self._agents.clock.now()
+        shown_since = followed.home.shown_since(session) if followed.home else 0
+        times = followed.opened, shown_since, self._started, self._agents.clock.now()
         while (session := self._sessions.get(key)) and (
             signal := followed.subagents.news(session, *times)
         ):
@@ -227,7 +228,7 @@ class CodexWatcher:
         if session is None:
             return
         record, daemon = _record(followed, session), self._daemon(session)
-        if daemon and (state := daemon.state(session)):
+        if daemon and (state := daemon.state(session, followed.subagents.orphans)):
             record = _with_daemon(record, session, *state)
         elif unheard := self._unheard(session, followed):
             since = followed.rollout.moved_at
