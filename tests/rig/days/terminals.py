@@ -113,6 +113,8 @@ class Terminal(ABC):
         return self.is_in_a_turn and not self._thought.is_set()
 
     def open(self, resume: bool = False) -> None:
+        if not resume:
+            self._forget_turn()
         self.tui = self._lab.tui(*self._command(resume), folder=self.folder)
         self.can_resume, self.scene = resume, Scene.UNCLEAR
         self._greet()
@@ -126,7 +128,8 @@ class Terminal(ABC):
                 for each in (process, *self._own_children(process)):
                     each.send_signal(signal.SIGKILL)
             tui.tmux("kill-server")
-        self._forget_turn()
+        if not self._thinks_on():
+            self._forget_turn()
         self.look()
 
     def prompt(self, turn: Turn) -> None:
@@ -171,7 +174,7 @@ class Terminal(ABC):
     def carry_on(self, yes: bool) -> None:
         """After an answer on either side."""
         self.is_held = False
-        if yes and self.turn is Turn.LONG_COMMAND:
+        if yes and self._gate is not None:
             started = self.folder / self.job
             self._wait(lambda: started.exists() and self.scene in BUSY, "the command to start")
         else:
@@ -232,6 +235,10 @@ class Terminal(ABC):
 
     def _greet(self) -> None:  # noqa: B027
         """Deal with what it asks at its start."""
+
+    def _thinks_on(self) -> bool:
+        """Whether the turn outlives its terminal."""
+        return False
 
     def _fill_in(self) -> None:  # noqa: B027
         """Leave the form so that Enter sends it."""
@@ -430,3 +437,6 @@ default_tools_approval_mode = "approve"
 
 class CodexOnDaemon(Codex):
     options = ()
+
+    def _thinks_on(self) -> bool:
+        return self.is_thinking and self.turn is not Turn.SUBAGENT
