@@ -98,32 +98,51 @@ class _Message:
         options = any(part.role in ("item", "block") for part in rest[:2])
         if addressed:
             return prose_after <= (_FAR if options or not self._finished else _NEAR)
-        return sentence.role == "prose" and prose_after <= (_NEAR if options else 1)
+        if sentence.role == "heading" or said.rhetorical.search(sentence.words):
+            return False
+        return prose_after <= (_NEAR if options or not self._finished else 1)
 
     def _question(self, index: int) -> Ending:
         sentence = self._parts[index]
         said, words = _phrases(sentence), sentence.words
-        if said.gate.search(words):
+        if said.gate.search(words) or said.stage.search(words):
             return "blocked"
         if said.courtesy.search(words):
             return "offer"
+        if said.proposes.search(words) and not said.chooses.search(words):
+            return "blocked" if self._awaits_go_ahead(index) else "offer"
+        if self._stuck or self._announced(index):
+            return "blocked"
+        if self._waived(index) and not said.consults.search(words):
+            return "offer"
+        if not self._finished:
+            return "blocked"
+        needed = said.chooses.search(words) or said.consults.search(words)
+        return "blocked" if needed and not said.extra.search(words) else "offer"
+
+    def _awaits_go_ahead(self, index: int) -> bool:
+        """Whether "shall I…?" is about the work that was asked for, or about something more."""
+        sentence = self._parts[index]
+        said, words = _phrases(sentence), sentence.words
+        if self._stuck:
+            return True
+        if self._waived(index):
+            return False
+        go_on = said.go_on.search(words)
+        if not self._finished and (go_on or self._announced(index)):
+            return True
+        if said.extra.search(words):
+            return False
+        if self._has_options(index):
+            return True
+        if said.chore.search(words):
+            return False
         if words.endswith(":"):
             words = " ".join(part.words for part in self._parts[index : index + 3])
-        optional = said.extra.search(words) or said.chore.search(words)
-        if said.chooses.search(sentence.words) or not said.proposes.search(words):
-            spare = optional and self._finished and not self._stuck
-            return "offer" if spare and not self._announced(index) else "blocked"
-        go_on = said.go_on.search(words)
-        if self._stuck or (not self._finished and (go_on or self._announced(index))):
-            return "blocked"
-        if optional:
-            return "offer"
-        if go_on or (self._plan and said.go_ahead.search(words)):
-            return "blocked"
+        go_ahead = go_on or said.go_ahead.search(words)
         if self._finished:
-            return "offer"
-        risky = _any(self._spoken[-5:], lambda said: said.risk)
-        return "blocked" if risky or said.go_ahead.search(words) else "offer"
+            return bool(go_ahead and self._plan)
+        return bool(go_ahead) or _any(self._spoken[-5:], lambda said: said.risk)
 
     def _statement(self, index: int, near: bool) -> Ending | None:
         sentence = self._parts[index]
@@ -132,22 +151,30 @@ class _Message:
         hedged = _any([sentence, lead_in or sentence], lambda said: said.conditional)
         if not hedged and not said.negated.search(words):
             if self._hands_over(sentence, near):
-                if said.gate.search(words):
+                if said.gate.search(words) or said.stage.search(words):
                     return "blocked"
                 spare = said.chore.search(words) and self._finished and not self._stuck
                 return "offer" if spare or said.courtesy.search(words) else "blocked"
-            if near and not lead_in and said.instructs.search(words) and self._stuck:
+            if near and not lead_in and self._directs(sentence):
                 return "blocked"
-            if near and said.offers.search(words) and _any(self._spoken, lambda said: said.probing):
-                return "blocked"
-        if near and said.offers.search(words):
-            if said.extra.search(words) or said.chore.search(words):
-                return "offer"
-            awaited = said.gate.search(words) or (
-                said.go_on.search(words) and (self._plan or not self._finished)
-            )
-            return "blocked" if awaited else "offer"
-        return None
+        if not near or not said.offers.search(words):
+            return None
+        if said.stage.search(words):
+            return "blocked"
+        if said.extra.search(words) or said.chore.search(words):
+            return "offer"
+        go_on = said.go_on.search(words) and (self._plan or not self._finished)
+        chosen = not hedged and not self._finished and self._has_options(index)
+        return "blocked" if go_on or chosen or said.gate.search(words) else "offer"
+
+    def _directs(self, sentence: Sentence) -> bool:
+        """Whether a mild instruction is binding here. After finished work it is only advice."""
+        said, words = _phrases(sentence), sentence.words
+        if said.instructs.search(words) and self._stuck:
+            return True
+        if not said.hears_back.search(words) or said.courtesy.search(words):
+            return False
+        return not self._finished or self._stuck or _any(self._spoken, lambda said: said.probing)
 
     def _hands_over(self, sentence: Sentence, near: bool) -> bool:
         said, words = _phrases(sentence), sentence.words
@@ -167,6 +194,18 @@ class _Message:
         lead_in = self._lead_in(index)
         nearby = [lead_in] if lead_in else self._parts[max(0, index - 1) : index + 1]
         return _any(nearby, lambda said: said.announces)
+
+    def _waived(self, index: int) -> bool:
+        """Whether a neighbouring sentence makes this one optional."""
+        nearby = [part for part in self._parts[:index] if part.role == "prose"][-2:]
+        return _any(nearby + self._parts[index : index + 2], lambda said: said.waives)
+
+    def _has_options(self, index: int) -> bool:
+        """Whether ways to go on were set out, after any finished work and near this sentence."""
+        nearby = self._parts[max(0, index - _FAR) : index + 3]
+        return _any(
+            [part for part in nearby if part.end > self._finished], lambda said: said.options
+        )
 
     def _lead_in(self, index: int) -> Sentence | None:
         """The sentence or heading that introduces the list which holds this item."""

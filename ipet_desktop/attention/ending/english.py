@@ -42,12 +42,14 @@ ENGLISH = Phrases(
         (?:choose|pick|decide|confirm|answer|tell me|approve) .{{0,50}}before (?:i|we)
         (?:further|first|that|this|so|but),? i(?:'ll|'d)? need|i need (?:that|those|these|this|it|them)
         (?:your|you need to|you'll have to) (?:call|decide|choose|decision) (?:which|whether|what|how|on)
+        (?:when|once|after|as soon as|until) you(?:'ve| have)? (?:confirm|approve|decide|answer|sign(?:ed)? off|give the|pick|choose|chosen)(?:e?d)?
+        on your (?:go|word|signal|ok|approval|confirmation)|your move|(?:ready|paused|pausing) for manual (?:verification|testing)
     """),
     resumes=_words(rf"""
         (?:once|when|after|as soon as) (?:you(?:'ve|'re)?|that's|it's|that|this|it|they|those|these|i have|i know|i get|done|approved|confirmed)\b.{{0,120}}\b(?:{_I_WILL}|tell me|let me know|ping me|reply)
         {_I_WILL} (?!also).{{0,100}}(?:once|as soon as|after) (?:you|i have|i hear|that's|it's|approved)
         (?:and|then|so|so that) {_I_WILL} (?:then )?(?:continue|proceed|resume|retry|re-?run|pick|carry on|finish|start|begin|get started|go ahead|take it|try again|keep going|execute)
-        (?:tell me|let me know|ping me|say so|say ¤|reply) (?:when|once|after)
+        (?:tell me|let me know|ping me|say so|say ¤|reply) (?:when|once|after)(?! you(?:'d| would)? (?:want|like|need))
         (?:tell|ask) me to (?:carry on|continue|retry|proceed|resume|go|try)|with that,? {_I_WILL}
         (?:if you (?:agree|approve)|if {_APPROVED}).{{0,80}}{_I_WILL}|,? then i(?:'ll| can| will)
         so (?:that )?i can (?!also)\w+|i'll (?:\w+ ){{1,4}}from there
@@ -57,9 +59,9 @@ ENGLISH = Phrases(
         {_ORDER}(?:paste|send|share|post|attach|upload|drop|copy)\b.{{0,60}}\b(?:here|to me|with me|in (?:the )?chat|(?:and|so) {_I_WILL})\b
         {_ORDER}(?:paste|send|share|post|attach) .{{0,40}}\b(?:outputs?|results?|logs?|errors?|trace\w*|screenshots?|what)\b
         \b(?:please|kindly) (?:\w+ly )?(?:provide|share|paste|send|confirm|clarify|specify|choose|pick|select|approve|advise|answer|decide|describe|grant|reply|respond|indicate|supply|attach|upload|point me|tell)\b
-        {_ORDER}(?:tell me|let me know|lmk|say|confirm|report|point me (?:to|at))(?: exactly)? (?:which|what|where|whether|who|how (?:you|many|much|to)|your (?:pref|choice|decision|pick|thoughts|answer))
+        {_ORDER}(?:tell me|let me know|lmk|say|confirm|report|point me (?:to|at))(?: exactly)? (?:which|what|where|whether|who|how (?:you|many|much|to|it|that|they)|your (?:pref|choice|decision|pick|thoughts|answer))
         {_ORDER}(?:tell me|let me know) (?:the|your|a bit|more|about)\b
-        {_ORDER}(?:report back|point me|tell me:|let me know:|(?:reply|respond|answer)(?: with| ¤| yes| go))
+        {_ORDER}(?:report back|come back with|get back to me|point me|tell me:|let me know:|(?:reply|respond|answer)(?: with| ¤| yes| go))
         ^\W{{0,4}}(?:pick|choose|select) (?:one|an option|a number|which|[a1]\b ?(?:,|or))
         {_ORDER}(?:confirm|approve|say ¤|say go|say yes|type ¤)[^.]{{0,70}}\b(?:(?:and|then|so) {_I_WILL}|to (?:proceed|continue|start))
         \bif you (?:can |could )?(?:paste|share|send|provide|confirm|approve|point me)\b.{{0,160}}\b{_I_WILL}
@@ -69,6 +71,7 @@ ENGLISH = Phrases(
         {_ORDER}(?:run|try|reproduce|open|trigger|check)\b.{{0,120}}\b(?:and|then) (?:paste|share|send|post|report)\b
         ^\W{{0,4}}(?:awaiting|waiting (?:for|on)|ready for) (?:\w+ )?(?:approval|confirmation|go-ahead|sign-?off)
         \bplease (?:restate|rephrase|elaborate|explain|give me|review (?:\w+ ){{0,3}}(?:plan|proposal|spec|design))
+        {_ORDER}(?:nudge|message|ping|notify|holler at) me\b|\b(?:i'd|i would) (?:like|love|want) your (?:input|take|call|decision|read)
     """),
     instructs=any_of(rf"""
         \bplease\b|\byou(?:'ll| will|'d)? (?:need|have to|must)\b|\b(?:needs?|has) to be\b
@@ -86,7 +89,7 @@ ENGLISH = Phrases(
         (?:want|like|need|prefer|rather) (?:me|us) to|(?:should|can|may) (?:i|we)|shall
         (?:you (?:also )?want|would you like|^need|^fancy|^prefer)(?!.* or (?!should|would|do|is|are|shall))|^want
         would .{0,60}(?:help|be (?:helpful|useful))
-        ready (?:to|for)|(?:ok|okay|good|safe|alright) (?:to|if i)|mind if i|interested
+        ready (?:to|for)|(?:ok|okay|good|safe|alright) (?:to|if i)|mind if i|interest(?:ed)?
         ^(?:proceed|continue|go ahead|commit|push|apply|keep going|worth)
     """),
     offers=_words(rf"""
@@ -107,7 +110,7 @@ ENGLISH = Phrases(
     conditional=_words(rf"""
         if (?!you (?:can |could )?(?:paste|share|send|provide|confirm|approve|agree|point|run|give)|{_APPROVED})
         in case|should (?:you|it|anything)|whenever|any ?time|feel free|optional(?:ly)?|otherwise
-        when you(?:'re| are)? (?:want|ready)|next time|later|in (?:the )?future|unless you (?:want|need)
+        when you (?:want|like)|(?<!know )when you(?:'re| are) ready|next time|later|in (?:the )?future|unless you (?:want|need)
         say the word|whether you(?:'d| would)? (?:like|want)
     """),
     negated=_words(r"""
@@ -119,9 +122,9 @@ ENGLISH = Phrases(
         any (?:other|further|more) |(?:can|may) i help|what(?:'s| is) next|help (?:you )?with(?=\W*$)
         (?:what|which|where)\b.{0,60}\b(?:next|now|today)(?=\W*$)|like to work on
         (?:does|did|is) (?:it|that|this) (?:\w+ )?(?:help|fix|solve|resolve|answer|clear|better|now)
-        (?:work|working|better|look|fixed) now|how (?:it|that) (?:goes|looks|works|feels)|what you think
-        if any|(?:and|then) let me know how|how it (?:goes|went)
-        confirm .{0,40}(?:works|working|fixed|resolved|gone)|any questions
+        (?:work|working|better|look|fixed) now|let me know (?:how (?:it|that)|what you think)
+        if any|(?:what|which)\b.{0,40}\bnext|done for now|down the road
+        confirm .{0,40}(?:works|working|fixed|resolved|gone|by running|visually|behaviou?r)|any questions
     """),
     addressed=_words("""
         you|your|(?:should|shall|can|may|do) (?:i|we)|want me|which|should|prefer\\w*
@@ -139,7 +142,7 @@ ENGLISH = Phrases(
         (?:should|shall) (?:i|we)(?! add)|do you want(?! me)
     """),
     extra=_words(r"""
-        also(?!,)|too|as well|additional(?:ly)?|another|any of|further|follow-?up|next|while i'm|more (?!than|about|context)\w+
+        also(?!,)|too|as well|additional(?:ly)?|another|any of|further|as a follow-?up|next(?! question)|while i'm|more (?!than|about|context)\w+
         an? (?:issue|ticket)|backlog|later|for now|the same|useful|helpful|interested|if any
         explain|walk you|elaborate|summari[sz]e|show you|document|dig|deeper|look into|examples?
     """),
@@ -205,5 +208,28 @@ ENGLISH = Phrases(
     """),
     probing=_words(r"""
         (?:added|put in|enabled|inserted) (?:\w+ ){0,3}(?:debug\w*|logs|logging|tracing|instrumentation|diagnostics?)
+    """),
+    hears_back=_words(r"""
+        let me know|lmk|tell me|go ahead and (?!i)\w+|i'll (?:watch|monitor|read|check|look|tail|be watching)
+        standing by|ready when you are|(?:i'm|i am) (?:watching|waiting)|your turn
+    """),
+    rhetorical=_words(r"""
+        ^\W{0,4}(?:so |but |and )?(?:why|what (?:changed|happen\w*|about|if|does)|how (?:does|did|come)|the \w+(?=\?))
+    """),
+    consults=_words(r"""
+        you(?! (?:also )?(?:want|like)(?!.* or ))|your|or|right|correct|ok|okay|good|fine|acceptable|agreed?|match\w*
+        confirm\w*|make sense|work(?=\?)|sounds?|thoughts|concerns?|approved?|missing|intend\w*|intentional|expected
+    """),
+    options=_words(r"""
+        (?:options|approaches|choices|alternatives|ways(?: forward| to [^:]{1,30})?|paths(?: forward)?)(?: are| here| i see)?(?=:|\W*$)
+        ^\W{0,2}(?:option|approach) (?:[a-d]|\d)|i(?:'d| would)? lean|my (?:lean|vote|pick)|^(?:should|shall) (?:i|we)(?=:)
+    """),
+    waives=_words(r"""
+        (?:none|neither|nothing|not|n't)(?: of (?:these|this|them))?(?: is| are)? (?:urgent|required|needed|blocking|necessary|essential)
+        (?:purely|entirely|all|both|totally) optional|^optional\w*|for later|nice[ -]to[ -]haves?|are we done
+    """),
+    stage=_words(r"""
+        (?:proceed|continue|move(?: on)?|go on|start|begin|kick off|ready for)(?:ing)?(?: (?:to|with|on|onto|into))? (?:the )?(?:(?:phase|wave|stage|batch|task) ?\d\w*|next (?:phase|wave|stage|batch)|implementation)
+        (?:i|we|to) (?:proceed|continue|go ahead)(?=\?)
     """),
 )

@@ -17,6 +17,8 @@ class Phrases:
     """Asks for facts, output, a choice or approval."""
     instructs: Pattern
     """Tells the person to do something, which matters only after an obstacle."""
+    hears_back: Pattern
+    """Expects word from the person, which matters only while work is unfinished."""
     question: Pattern
     proposes: Pattern
     """Asks whether the agent should do something."""
@@ -42,7 +44,16 @@ class Phrases:
     """Opens the answer to a rhetorical question."""
     continues: Pattern
     """Opens the second half of an either-or question."""
+    rhetorical: Pattern
     chooses: Pattern
+    consults: Pattern
+    """A yes-or-no question seeks a fact or an opinion that the agent lacks."""
+    options: Pattern
+    """Sets out ways to go on."""
+    waives: Pattern
+    """Says that what is near it can be left."""
+    stage: Pattern
+    """Stops between two stages of the work."""
     go_on: Pattern
     """What is proposed is to start or carry on."""
     go_ahead: Pattern
