@@ -75,6 +75,8 @@ class _Message:
             return None
         kind = self._statement(index, near=prose_after <= _NEAR)
         if kind != "blocked" and sentence.role == "prose" and said.gives_up.search(words):
+            if prose_after > _NEAR and index > 0:
+                return kind
             return kind if self._finished or said.conditional.search(words) else "failed"
         return kind
 
@@ -105,7 +107,7 @@ class _Message:
     def _question(self, index: int) -> Ending:
         sentence = self._parts[index]
         said, words = _phrases(sentence), sentence.words
-        if said.gate.search(words) or said.stage.search(words):
+        if said.gate.search(words) or (said.stage.search(words) and not self._waived(index)):
             return "blocked"
         if said.courtesy.search(words):
             return "offer"
@@ -141,14 +143,21 @@ class _Message:
             words = " ".join(part.words for part in self._parts[index : index + 3])
         go_ahead = go_on or said.go_ahead.search(words)
         if self._finished:
-            return bool(go_ahead and self._plan)
+            # Finished work is announced first. A report further down may be only a detail.
+            announced = _any(self._spoken[:_NEAR], lambda said: said.finished)
+            return bool(go_ahead) and (self._plan or not (announced or go_on))
         return bool(go_ahead) or _any(self._spoken[-5:], lambda said: said.risk)
 
     def _statement(self, index: int, near: bool) -> Ending | None:
         sentence = self._parts[index]
         said, words = _phrases(sentence), sentence.words
         lead_in = self._lead_in(index)
-        hedged = _any([sentence, lead_in or sentence], lambda said: said.conditional)
+        # An "if" after a dash does not reach back to a request before it.
+        opening = words.partition("—")[0]
+        scope = opening if said.requests.search(opening) else words
+        hedged = bool(said.conditional.search(scope)) or (
+            lead_in is not None and _any([lead_in], lambda said: said.conditional)
+        )
         if not hedged and not said.negated.search(words):
             if self._hands_over(sentence, near):
                 if said.gate.search(words) or said.stage.search(words):

@@ -13,10 +13,10 @@ _I_WILL = r"(?:i|we)(?:'ll| will| can|'m going to)"
 _CANNOT = r"(?:can't|cannot|can not|couldn't|could not|unable to|(?:not|n't)(?: be| been)? able to)"
 _I_CANNOT = rf"i(?:'m| am| was|'ve| have| still)* ?(?:was|have)?{_CANNOT}"
 _CHECK = r"(?:\w+ly )?(?:verify|test|confirm|check|validate|run (?:the |any )?(?:\w+ )?(?:tests?|suite|¤))"
-_APPROVED = r"(?:this|that|it|the \w+|everything)(?: plan| all)? (?:looks|sounds) (?:good|right|ok)"
+_APPROVED = r"(?:this|that|it|the \w+|everything)(?: plan| all)? (?:(?:looks|sounds) (?:good|right|ok)|matches|works for you)"
 _CONSENT = (
     "(?:approval|confirmation|go-ahead|go ahead|decision|answers?|input|reply|response|permission"
-    "|sign-?off|ok|okay|green light|choice|pick|call|direction|guidance|instructions?|review|help)"
+    "|sign-?off|ok|okay|green light|choice|pick|call|direction|authori[sz]ation|guidance|instructions?|review|help)"
 )
 
 ENGLISH = Phrases(
@@ -34,7 +34,7 @@ ENGLISH = Phrases(
         i(?: still| just| first)? need (?:the|a|an|one|two|three|either|to (?:see|confirm))
         (?:what|all) i need|need(?:ed)? from you|(?:decision|input|action|approval) (?:needed|required)
         to (?:proceed|continue|unblock \w+|move forward|go further),? (?:i|you|please|either)
-        i(?:'ll| will) (?:wait|hold|pause|stop here)|holding off until|over to you
+        i(?:'ll| will) (?:wait|hold|pause|stop here)|(?:not enough|insufficient) (?:information|context|detail)|holding off until
         i (?:won't|will not) .{{0,60}}(?:until|without) (?:you|your)
         before i (?:proceed|continue|start|begin|go|can|implement|write|make|touch|change|run|do)
         (?:clarifying|few|couple(?: of)?|two|three|some|quick) questions (?:before|first|for you)
@@ -42,8 +42,8 @@ ENGLISH = Phrases(
         (?:choose|pick|decide|confirm|answer|tell me|approve) .{{0,50}}before (?:i|we)
         (?:further|first|that|this|so|but),? i(?:'ll|'d)? need|i need (?:that|those|these|this|it|them)
         (?:your|you need to|you'll have to) (?:call|decide|choose|decision) (?:which|whether|what|how|on)
-        (?:when|once|after|as soon as|until) you(?:'ve| have)? (?:confirm|approve|decide|answer|sign(?:ed)? off|give the|pick|choose|chosen)(?:e?d)?
-        on your (?:go|word|signal|ok|approval|confirmation)|your move|(?:ready|paused|pausing) for manual (?:verification|testing)
+        (?:when|once|after|as soon as|until) you(?:'ve| have)? (?:confirm|approve|decide|answer|sign(?:ed)? off|give (?:me )?the|pick|choose|chosen)(?:e?d)?
+        (?:up)?on your (?:go|word|signal|ok|approval|confirmation)|your move|(?:ready|paused|pausing) for manual (?:verification|testing)
     """),
     resumes=_words(rf"""
         (?:once|when|after|as soon as) (?:you(?:'ve|'re)?|that's|it's|that|this|it|they|those|these|i have|i know|i get|done|approved|confirmed)\b.{{0,120}}\b(?:{_I_WILL}|tell me|let me know|ping me|reply)
@@ -60,11 +60,11 @@ ENGLISH = Phrases(
         {_ORDER}(?:paste|send|share|post|attach) .{{0,40}}\b(?:outputs?|results?|logs?|errors?|trace\w*|screenshots?|what)\b
         \b(?:please|kindly) (?:\w+ly )?(?:provide|share|paste|send|confirm|clarify|specify|choose|pick|select|approve|advise|answer|decide|describe|grant|reply|respond|indicate|supply|attach|upload|point me|tell)\b
         {_ORDER}(?:tell me|let me know|lmk|say|confirm|report|point me (?:to|at))(?: exactly)? (?:which|what|where|whether|who|how (?:you|many|much|to|it|that|they)|your (?:pref|choice|decision|pick|thoughts|answer))
-        {_ORDER}(?:tell me|let me know) (?:the|your|a bit|more|about)\b
+        {_ORDER}(?:tell me|let me know) (?:the|your|a bit|more|about)\b|\band tell me if (?!you)
         {_ORDER}(?:report back|come back with|get back to me|point me|tell me:|let me know:|(?:reply|respond|answer)(?: with| ¤| yes| go))
-        ^\W{{0,4}}(?:pick|choose|select) (?:one|an option|a number|which|[a1]\b ?(?:,|or))
+        ^\W{{0,4}}(?:pick|choose|select) (?:one|an option|a number|which|[a1]\b ?(?:,|or)|.{{0,40}}to (?:continue|proceed))
         {_ORDER}(?:confirm|approve|say ¤|say go|say yes|type ¤)[^.]{{0,70}}\b(?:(?:and|then|so) {_I_WILL}|to (?:proceed|continue|start))
-        \bif you (?:can |could )?(?:paste|share|send|provide|confirm|approve|point me)\b.{{0,160}}\b{_I_WILL}
+        \bif you (?:can |could )?(?:paste|share|send|provide|confirm|approve|point me)\b(?:.{{0,160}}\b{_I_WILL}|.*:$)
         \b(?:switch|toggle) (?:me )?(?:back )?to (?:act|agent|code|build|edit) mode|\bexit plan mode
         \breview\b.{{0,80}}\bbefore (?:i|we)\b|\bit would help to (?:know|see)
         {_ORDER}(?:type|say|reply) (?:¤|approved?|done|continue|proceed|yes|go)\W{{0,3}}(?: ?(?:or describe|when|once|to (?:move on|continue|proceed|confirm|approve|start))|$)
@@ -72,12 +72,15 @@ ENGLISH = Phrases(
         ^\W{{0,4}}(?:awaiting|waiting (?:for|on)|ready for) (?:\w+ )?(?:approval|confirmation|go-ahead|sign-?off)
         \bplease (?:restate|rephrase|elaborate|explain|give me|review (?:\w+ ){{0,3}}(?:plan|proposal|spec|design))
         {_ORDER}(?:nudge|message|ping|notify|holler at) me\b|\b(?:i'd|i would) (?:like|love|want) your (?:input|take|call|decision|read)
+        {_ORDER}give (?:me )?(?:the|a|your) (?:go|go-ahead|nod|green light|ok|thumbs[ -]up)\b|\bwhenever you give the go
+        {_ORDER}(?:spell out|specify|clarify) (?:which|what|whether)|\bhand it back to me
     """),
     instructs=any_of(rf"""
         \bplease\b|\byou(?:'ll| will|'d)? (?:need|have to|must)\b|\b(?:needs?|has) to be\b
         {_ORDER}(?:run|re-?run|set|add|put|export|install|start|restart|log ?in|sign in|grant|enable|open|create|free|unlock|plug|connect|approve|allow|either|provide|update|renew|fix)\b
         {_ORDER}(?:relaunch|switch|name|choose|pick|tap|click|place|copy|resolve|give|accept|turn|ask)\b
         {_ORDER}confirm\b
+        {_ORDER}(?:drop|fill|touch|compare|type|paste)\b
     """),
     question=any_of(r"""
         \?(?:\W{0,8}$|\))
@@ -102,13 +105,14 @@ ENGLISH = Phrases(
         (?:tell me|say|shout)\b.{{0,80}}\b{_I_WILL}|^if .{{0,120}}(?:i can|i'll|tell me|send me|paste)
     """),
     gives_up=_words(rf"""
-        {_I_CANNOT} (?!{_CHECK}|see|tell|find any|say|be sure|guarantee)\w+|i failed to|unsuccessful
+        {_I_CANNOT} (?!{_CHECK}|see|tell|find any|say|prove|rule|know|be sure|guarantee)\w+|i failed to|unsuccessful
         giv(?:e|ing) up|gave up|out of (?:ideas|options)|no way (?:for me )?to|dead end
         ^(?:unable to|could not|couldn't|failed to|api error|task failed)|i did(?:n't| not) (?:manage|succeed)
         (?:none|neither|nothing) .{{0,40}}(?:worked|helped|fixed)|(?:remains|still) (?:unfixed|unresolved|broken)
+        ^no luck|i (?:have )?exhausted|beyond repair
     """),
     conditional=_words(rf"""
-        if (?!you (?:can |could )?(?:paste|share|send|provide|confirm|approve|agree|point|run|give)|{_APPROVED})
+        (?<!and tell me )if (?!you (?:can |could )?(?:paste|share|send|provide|confirm|approve|agree|point|run|give)|{_APPROVED})
         in case|should (?:you|it|anything)|whenever|any ?time|feel free|optional(?:ly)?|otherwise
         when you (?:want|like)|(?<!know )when you(?:'re| are) ready|next time|later|in (?:the )?future|unless you (?:want|need)
         say the word|whether you(?:'d| would)? (?:like|want)
@@ -125,6 +129,7 @@ ENGLISH = Phrases(
         (?:work|working|better|look|fixed) now|let me know (?:how (?:it|that)|what you think)
         if any|(?:what|which)\b.{0,40}\bnext|done for now|down the road
         confirm .{0,40}(?:works|working|fixed|resolved|gone|by running|visually|behaviou?r)|any questions
+        ^(?:is there )?anything else(?!.* before)
     """),
     addressed=_words("""
         you|your|(?:should|shall|can|may|do) (?:i|we)|want me|which|should|prefer\\w*
@@ -138,7 +143,7 @@ ENGLISH = Phrases(
     go_ahead=_words(r"""
         proceed(?:ing)?|go ahead|go with|go for|move forward|get started|kick (?:it |this |that )?off
         (?:start|begin)(?:ing)?|implement(?:ing|ation)?|apply|execute|green light|approved?
-        (?:make|do|build|fix|try|write|run) (?:it|that|this|these|those|so|them|the (?:changes?|fix|edits?|plan))
+        (?:make|do|build|fix|try|write|run) (?:both|it|that|this|these|those|so|them|the (?:changes?|fix|edits?|plan))
         (?:should|shall) (?:i|we)(?! add)|do you want(?! me)
     """),
     extra=_words(r"""
@@ -148,8 +153,9 @@ ENGLISH = Phrases(
     """),
     gate=_words(r"""
         before (?:i|we|proceeding|continuing|starting|implementing|going|making|moving|doing)
-        are you sure|(?:can|could|do) you confirm|just to confirm|i need|needs? your?|(?:y|yes)/no?|may i(?! help)|still want|permission to
+        are you sure|(?:can|could|do) you confirm|just to confirm|i need|needs? your?|(?:y|yes)/no?|may i(?! help)|do you still want|permission to
         (?:ok|okay|alright) (?:with you )?if i|do you approve|your (?:approval|permission)
+        (?:can|could|would|will) you(?! (?:like|prefer|rather|want|be interested))
     """),
     finished=any_of(r"""
         ^\W{0,4}(?:all )?(?:done|fixed|added|implemented|updated|created|committed|pushed|merged|removed|renamed|refactored|shipped|deployed|released|finished|completed|replaced|moved|changed|switched|applied|wrote|bumped|migrated|reverted|installed|deleted|resolved)\b
@@ -179,6 +185,7 @@ ENGLISH = Phrases(
     """),
     answers=_words(r"""
         ^(?:because|yes|no|nope|not really|short answer|answer|it turns out|turns out)(?=[,.:! ])(?! (?:changes?|files?|code|edits?))
+        ^it (?:was|is|does|did)(?:n't| not)
     """),
     continues=_words(r"""
         ^(?:or|alternatively)
@@ -196,7 +203,7 @@ ENGLISH = Phrases(
         (?:would|will) (?:be lost|lose|overwrite|destroy|wipe|discard|delete|drop)|ask first
     """),
     cannot=_words(rf"""
-        {_I_CANNOT} (?!{_CHECK})\w+|i (?:don't|do not) have (?:\w+ ){{0,2}}(?:access|permissions?|credentials|rights)
+        {_I_CANNOT} (?!{_CHECK})\w+|i (?:don't|do not) (?:see|know which)|i (?:don't|do not) have (?:\w+ ){{0,2}}(?:access|permissions?|credentials|rights)
         i(?:'ve| have)? (?:stopped|paused)|(?:i'm|i am) (?:blocked|stuck|not allowed)|only you can
         ^\W{{0,4}}(?:paused|stopped|blocked)\W*$
     """),
@@ -210,11 +217,12 @@ ENGLISH = Phrases(
         (?:added|put in|enabled|inserted) (?:\w+ ){0,3}(?:debug\w*|logs|logging|tracing|instrumentation|diagnostics?)
     """),
     hears_back=_words(r"""
-        let me know|lmk|tell me|go ahead and (?!i)\w+|i'll (?:watch|monitor|read|check|look|tail|be watching)
+        let me know|lmk|tell me|go ahead(?: and| —|,) (?!i|reload|refresh|open|try|use|test|check)\w+|over to you|i'll (?:watch|monitor|read|check|look|tail|be watching)
         standing by|ready when you are|(?:i'm|i am) (?:watching|waiting)|your turn
+        (?:and|then) i'll
     """),
     rhetorical=_words(r"""
-        ^\W{0,4}(?:so |but |and )?(?:why|what (?:changed|happen\w*|about|if|does)|how (?:does|did|come)|the \w+(?=\?))
+        ^\W{0,4}(?:so |but |and )?(?:why|what (?:changed|happen\w*|about|if|does (?:this|that|it))|how (?:does|did|come)|the \w+(?=\?))
     """),
     consults=_words(r"""
         you(?! (?:also )?(?:want|like)(?!.* or ))|your|or|right|correct|ok|okay|good|fine|acceptable|agreed?|match\w*
@@ -226,7 +234,7 @@ ENGLISH = Phrases(
     """),
     waives=_words(r"""
         (?:none|neither|nothing|not|n't)(?: of (?:these|this|them))?(?: is| are)? (?:urgent|required|needed|blocking|necessary|essential)
-        (?:purely|entirely|all|both|totally) optional|^optional\w*|for later|nice[ -]to[ -]haves?|are we done
+        (?:purely|entirely|all|both|totally) optional|^optional\w*|for later|easy to (?:add|change)|nice[ -]to[ -]haves?|are we done
     """),
     stage=_words(r"""
         (?:proceed|continue|move(?: on)?|go on|start|begin|kick off|ready for)(?:ing)?(?: (?:to|with|on|onto|into))? (?:the )?(?:(?:phase|wave|stage|batch|task) ?\d\w*|next (?:phase|wave|stage|batch)|implementation)
