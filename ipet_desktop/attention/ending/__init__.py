@@ -97,6 +97,8 @@ class _Message:
             return True
         if said.answers.search(rest[0].words):
             return False
+        if _any(rest[:1], lambda said: said.options):
+            return prose_after <= _FAR
         options = any(part.role in ("item", "block") for part in rest[:2])
         if addressed:
             return prose_after <= (_FAR if options or not self._finished else _NEAR)
@@ -146,7 +148,9 @@ class _Message:
             # Finished work is announced first. A report further down may be only a detail.
             announced = _any(self._spoken[:_NEAR], lambda said: said.finished)
             return bool(go_ahead) and (self._plan or not (announced or go_on))
-        return bool(go_ahead) or _any(self._spoken[-5:], lambda said: said.risk)
+        if go_ahead or said.either.search(words):
+            return True
+        return _any(self._spoken[-5:], lambda said: said.risk)
 
     def _statement(self, index: int, near: bool) -> Ending | None:
         sentence = self._parts[index]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from textwrap import dedent
 
 Pattern = re.Pattern[str]
 
@@ -46,6 +47,7 @@ class Phrases:
     """Opens the second half of an either-or question."""
     rhetorical: Pattern
     chooses: Pattern
+    either: Pattern
     consults: Pattern
     """A yes-or-no question seeks a fact or an opinion that the agent lacks."""
     options: Pattern
@@ -78,6 +80,9 @@ class Phrases:
 
 
 def any_of(alternatives: str, edge: str = "") -> Pattern:
-    """One pattern from lines of alternatives, each of which must stand between two `edge`s."""
-    joined = "|".join(line.strip() for line in alternatives.strip().splitlines())
+    """One pattern from lines of alternatives, each of which must stand between two `edge`s.
+
+    An indented line continues the one above it.
+    """
+    joined = dedent(alternatives).strip().replace("\n    ", "").replace("\n", "|")
     return re.compile(f"{edge}(?:{joined}){edge}", re.MULTILINE)

@@ -12,12 +12,12 @@ Role = Literal["prose", "item", "heading", "block"]
 # These bound the time taken. A request stands at the end of a message, or else at its very start.
 _TEXT, _LINES, _LINE = 16_000, 120, 1200
 _SENTENCES, _SENTENCE = 70, 360
-_OPENING, _CLOSING = 500, 3500
+_OPENING, _CLOSING = 400, 2200
 
 _FENCE = re.compile(r"^[ \t]{0,12}(?:[-*] |\d\. )?(`{3,}|~{3,})([^`\n]*)$", re.MULTILINE)
 _LINE_WITH_TEXT = re.compile(r"[^\r\n]+")
 _MARKER = re.compile(
-    r"\s*(?:(?P<heading>#{1,6}\s+)|(?P<item>[-*+•·]\s+|\d{1,2}(?:[.)]\s+|[、）]\s*))|(?P<quote>>\s*))?"
+    r"[\s\ufeff]*(?:(?P<heading>#{1,6}\s+)|(?P<item>[-*+•·]\s+|\d{1,2}(?:[.)]\s+|[、）]\s*))|(?P<quote>>\s*))?"
 )
 _LABEL = re.compile(r"[*(（]{0,3}(?:(?:Option|方案|选项|選項) ?\w\b|[A-Fa-f1-9][).:：、）]|[①-⑨])")
 _BOLD_LINE = re.compile(r"\*\*[^*]+\*\*[:：]?")
