@@ -6,6 +6,7 @@ import json
 import shlex
 import subprocess
 import sys
+import time
 from dataclasses import replace
 from threading import Event
 
@@ -18,6 +19,7 @@ from rig.waiting import wait_until
 
 from ipet_desktop.hook import FORWARDED
 from ipet_desktop.hosts.adapters.claude import HOST
+from ipet_desktop.hosts.adapters.claude_words import keys_for
 from ipet_desktop.hosts.host import NotNowError, NotSentError, Recipient
 from ipet_desktop.system.terminals import pane_of
 
@@ -188,6 +190,30 @@ def test_no_dialog_is_answered(lab):
         wait_until(lambda: tui.keys("Escape") or is_idle_soon(lab), "the dialog to close")
     assert not (lab.project / "approved").exists()
     assert not lab.model.heard("touch ran")
+
+
+def test_a_permission_that_opens_after_the_check_is_not_approved(lab):
+    lab.model.script(Call("Bash", {"command": "touch approved"}))
+    tui = open_tui(lab)
+    arrives(lab, "Go on")
+    tui.wait_for("Do you want to proceed?")
+    time.sleep(1)  # a dialog ignores keys at first, which would prove nothing
+    pane_of(recipient(lab).pid, recipient(lab).environ).write(keys_for("1\nyes\n1"))
+    time.sleep(1)  # nothing shows that it has read them
+    assert tui.shows("Do you want to proceed?")
+    assert not (lab.project / "approved").exists()
+
+
+def test_a_suggestion_in_the_prompt_is_no_draft(lab):
+    lab.env["CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION"] = "true"
+    lab.model.script(Say("run the tests", when="SUGGESTION MODE", repeat=True))
+    tui = open_tui(lab)
+    for text in ("Hello", "Fix it"):
+        arrives(lab, text)
+        wait_for_status(lab, "idle")
+    tui.wait_for("❯ run the tests")
+    send(recipient(lab), "Ship it")
+    assert '"Ship it"' in lab.model.wait_for("Ship it").text
 
 
 def is_idle_soon(lab):
