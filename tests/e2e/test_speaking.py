@@ -6,13 +6,13 @@ from rig.app import BUBBLE, CARDS, DANMAKU
 from rig.geometry import Point
 from rig.waiting import wait_until
 
-MARKUP = "<b>Done</b> &amp; <img src='x.png'> **now**"
+MARKUP = "<b>Done</b> &amp; <img src='x.png'> __init__.py"
 
 
 def test_say_shows_a_bubble_in_which_markup_stays_text(app, desktop):
     before = desktop.screenshot()
-    app.ipet("say", MARKUP)
-    app.find(MARKUP, window=BUBBLE)
+    app.ipet("say", f"{MARKUP} **now**")
+    app.find(f"{MARKUP} now", window=BUBBLE)
     bubble = app.window(BUBBLE).rect
     assert desktop.screen.contains(bubble)
     wait_until(

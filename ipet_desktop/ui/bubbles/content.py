@@ -87,10 +87,11 @@ class Content:
         lines = self._text_height // _LINE
         can_spare = 0 if self._is_digest else max(0, lines - _FEWEST_LINES)
         for spared in (*range(can_spare + 1), 0):
-            placement = place(self._body - QSize(0, spared * _LINE), anchor, area, avoid)
+            self._text.fit(self._text.width(), self._text_height - spared * _LINE)
+            cut = QSize(0, self._text_height - self._text.height())
+            placement = place(self._body - cut, anchor, area, avoid)
             if touches(placement, anchor):
                 break
-        self._text.fit(self._text.width(), self._text_height - spared * _LINE)
         top = self._text.y() + self._text.height()
         for part, space in self._below:
             part.move(self._text.x(), top + space)
