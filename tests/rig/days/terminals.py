@@ -20,6 +20,7 @@ from rig.hosts import Call, Fail, Lab, Say, Tui, claude, codex, shop
 _FORM_SERVER = ["-IS", shop.__file__]
 _OPTIONS = [{"label": label, "description": f"Use {label}"} for label in ("SQLite", "Postgres")]
 _QUESTION = {"header": "Database", "question": "Which database?", "options": _OPTIONS}
+_SENT_ON = "cannot answer in this terminal"  # iPet, while the person is away; the model insists
 _KEY_SECS = 3  # a dialog can miss a key just after it appears
 
 
@@ -151,11 +152,16 @@ class Terminal(ABC):
 
     def go_on(self, is_held: Callable[[], bool]) -> None:
         """The model answers. A hook that iPet holds keeps some dialogs off the screen."""
+        again = Say(f"Did {self.job} Shall I go on?", when=_SENT_ON)
+        if self.turn is Turn.ASK:
+            self._steps.append(again)
+            self._lab.model.script(again)
         self._thought.set()
         if self.turn is Turn.FINISH:
             self._wait_for(Scene.IDLE)
         elif self.turn is Turn.ASK:
             self._wait_for(Scene.ASKING)
+            self._lab.model.unscript(again)
         elif self.turn is Turn.FAIL:
             self._wait_for(Scene.FAILED)
         else:
@@ -176,7 +182,7 @@ class Terminal(ABC):
         self.is_held = False
         if yes and self._gate is not None:
             started = self.folder / self.job
-            self._wait(lambda: started.exists() and self.scene in BUSY, "the command to start")
+            self._wait(lambda: started.exists() and self.scene not in DIALOGS, "the command")
         else:
             self.end_command()
 
