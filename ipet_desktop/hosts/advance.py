@@ -196,7 +196,7 @@ def _hear(
             if key == s.denied[0]:  # a new try
                 s = replace(s, denied=("", ""))
             return s if subagent or is_late or s.working else _resume(s, at, s.by_timer)
-        case Asked() if not is_late:
+        case Asked() if not is_late and (subagent or not at < s.record.began <= now):
             s = s if subagent or s.working else _resume(s, at, s.by_timer)
             return _asked(s, what, at, subagent, now)
         case events.ShowsDialog(form) if not (_requests(s) or s.headless):
@@ -263,7 +263,9 @@ def _asked(s: Session, asked: Asked, at: float, subagent: str, now: float) -> Se
     request, held = asked.request, asked.held
     if (s.headless or s.in_task) and not held:  # then it is refused at once, and nobody waits
         return s
-    call = request.call or dict(s.calls).get(request.key, "")
+    recorded = s.record.request  # which knows the call better, if its own hook was lost
+    known = recorded.call if recorded and recorded.key == request.key else ""
+    call = request.call or known or dict(s.calls).get(request.key, "")
     told = {"key": request.key, "at": at, "form": request.form, "subagent": subagent, "call": call}
     told |= {"held": held, "hidden": held and request.delays_dialog, "guessed": False}
     s = replace(s, denied=("", "")) if request.key == s.denied[0] else s

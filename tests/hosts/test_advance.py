@@ -87,7 +87,7 @@ def disturbed(data, signals):
     return [(signal.at + lag, signal) for signal in signals for lag in data.draw(fates)]
 
 
-@settings(max_examples=500, deadline=None)
+@settings(max_examples=500, deadline=None, derandomize=True)
 @given(days, st.data())
 def test_the_record_sets_right_whatever_befalls_the_hooks(day, data):
     seen = [record for record in day.records[:-1] if data.draw(st.booleans())]
@@ -98,7 +98,7 @@ def test_the_record_sets_right_whatever_befalls_the_hooks(day, data):
     assert [need.key == TURN for need in session.needs] in ([], [day.record.status == "idle"])
 
 
-@settings(deadline=None)
+@settings(deadline=None, derandomize=True)
 @given(days, st.data())
 def test_without_a_record_doubled_hooks_change_nothing(day, data):
     once = [(signal.at, signal) for signal in day.hooks]
@@ -107,7 +107,7 @@ def test_without_a_record_doubled_hooks_change_nothing(day, data):
     assert (plain.state, len(plain.needs)) == (doubled.state, len(doubled.needs))
 
 
-@settings(deadline=None)
+@settings(deadline=None, derandomize=True)
 @given(days, st.data())
 def test_without_a_record_late_hooks_hide_no_dialog(day, data):
     lags = [data.draw(st.sampled_from([0, 0.3, 7, 20])) for _signal in day.hooks]
@@ -122,7 +122,7 @@ def test_a_late_prompt_does_not_hide_the_same_question_asked_again():
     assert run(arrivals, day.now + 25).state is SessionState.WAITING
 
 
-@settings(deadline=None)
+@settings(deadline=None, derandomize=True)
 @given(days, st.data())
 def test_a_session_that_is_over_needs_nothing_whatever_follows(day, data):
     end = Signal(events.Ended(), data.draw(st.floats(100, day.now)))

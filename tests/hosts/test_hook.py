@@ -172,13 +172,20 @@ def test_a_session_first_heard_during_a_pause_still_goes_with_its_agent(headless
 def test_only_the_hosts_sigterm_settles_a_request(app, monkeypatch, socket_name):
     monkeypatch.setenv("IPET_SOCKET", str(app.folder / socket_name))
     request = event("PermissionRequest", tool_name="Bash", tool_input={"command": "make"})
+
+    # Under Python's own name, it would be taken for the host.
+    named = "import pathlib; pathlib.Path('/proc/self/comm').write_text('ipet-hook')"
+
+    def states():
+        return [session["state"] for session in app.call("sessions")["items"]]
+
     for blow, state in (signal.SIGKILL, "waiting"), (signal.SIGTERM, "idle"):
-        process = give(start(*PATIENT, "claude"), request)
+        process = give(start(*PATIENT[:2], f"{named}; {PATIENT[2]}", "claude"), request)
         app.find(name="allow", window=CARDS)
         process.send_signal(blow)
         assert outcome(process)[1:] == (b"", b"")
         app.wait_until_gone(name="allow", window=CARDS)
-        assert [session["state"] for session in app.call("sessions")["items"]] == [state]
+        wait_until(lambda: states() == [state], f"the session to be {state}")  # noqa: B023
 
 
 def test_after_a_heartbeat_it_bears_a_pause(stand_in):
