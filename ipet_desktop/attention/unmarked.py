@@ -9,6 +9,7 @@ import re
 from ipet_desktop.attention.items import Item, Kind
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})[\w+#.-]*\s*")
+_TABLE_RULE = re.compile(r" *\|(?: *:?-{3,}:? *\|)+ *")
 _HEADING = re.compile(r"^#{1,6} +(?=\S)")
 _BULLET = re.compile(r"^( *)[-*] +(?=\S)")
 _INLINE = re.compile(
@@ -35,7 +36,7 @@ def unmarked(text: str) -> str:
             fence = ""
         elif fence:
             lines.append(line)
-        else:
+        elif not _TABLE_RULE.fullmatch(line):
             lines.append(_inline(_BULLET.sub(r"\1• ", _HEADING.sub("", line))))
     return "\n".join(lines).strip("\n") or text
 

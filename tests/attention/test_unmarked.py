@@ -48,3 +48,7 @@ def test_a_push_is_plain_but_its_options_and_a_confirmation_are_literal():
 def test_on_screen_only_a_report_loses_its_marks():
     assert on_screen(Item(Kind.CALL, "**Log in**", "pi")) == "Log in"
     assert on_screen(Item(Kind.SAY, "**Log in**", "pi")) == "**Log in**"
+
+
+def test_a_table_loses_its_rule():
+    assert unmarked("| a | b |\n| --- | :---: |\n| 1 | 2 |") == "| a | b |\n| 1 | 2 |"

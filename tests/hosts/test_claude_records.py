@@ -151,6 +151,18 @@ async def test_what_happened_meanwhile_is_told_once(claude, was_known, rows, sta
             assert (claude.shown(), len(claude.core.channels.chimes)) == (shown, chimes)
 
 
+async def test_a_turn_that_ended_meanwhile_waits_for_its_sub_agent(claude):
+    claude.rows(PROMPT, said("Started it."), OVER)
+    claude.status("busy")
+    with claude.core.agents.running():
+        await claude.wait(30)
+        assert (claude.shown(), await claude.states()) == ([], ["working"])
+        claude.status("idle")
+        await claude.recorded("idle")
+        await claude.wait(2)
+        assert claude.shown() == [("finished", "Started it.")]
+
+
 async def test_a_resumed_sessions_old_ending_is_not_news(claude):
     claude.rows(PROMPT, said("Which one?"), OVER)
     claude.started = claude.core.clock.now() + 0.05

@@ -32,6 +32,7 @@ _STATES: dict[str, Literal["working", "waiting", "idle"]] = {
     "idle": "idle",
     "shell": "idle",  # but for a command in the background
 }
+_UNNAMED = frozenset({"unnamed"})
 _OWN_DIALOG = "dialog open"  # such as /model, which the person has opened
 _LOOK_EVERY_SECS = 1
 
@@ -260,7 +261,11 @@ def _record(followed: _Followed, session: Session) -> events.Recorded:
     if main.began > opened:
         record = replace(record, began=main.began, by_timer=main.by_timer)
     if main.said_at > opened and (main.is_over or record.status == "idle"):
-        record = replace(record, outcome=main.outcome, ended=main.said_at)
+        outcome = main.outcome
+        # Still busy after its turn, it has sub-agents. A team's lead is busy even with none.
+        if isinstance(outcome, events.TurnEnded) and record.status == "working":
+            outcome = replace(outcome, subagents=None if session.teammates else _UNNAMED)
+        record = replace(record, outcome=outcome, ended=main.said_at)
     return record
 
 
