@@ -16,14 +16,14 @@ from rig.replay import Replay
 from websockets.asyncio.server import unix_serve
 
 from ipet_desktop.attention.forms import replies_as_answer
-from ipet_desktop.hosts.adapters import codex_socket, codex_watcher
+from ipet_desktop.hosts.adapters import codex_home, codex_socket, codex_watcher
 from ipet_desktop.hosts.adapters.codex import HOST
-from ipet_desktop.hosts.adapters.codex_processes import Terminal, Thread
+from ipet_desktop.hosts.adapters.codex_processes import LOCKS, Terminal, Thread
 from ipet_desktop.hosts.adapters.codex_screens import Screens
 from ipet_desktop.hosts.agents import Sending
 from ipet_desktop.hosts.sessions import Origin
 from ipet_desktop.system import file_watch
-from ipet_desktop.system.processes import Process
+from ipet_desktop.system.processes import Process, process_of
 
 pytestmark = pytest.mark.anyio
 
@@ -161,6 +161,23 @@ async def test_a_subagent_that_asked_while_the_pet_was_closed_is_found(home):
         await until(lambda: codex.session.state == "working")
         codex.row(file=rollout, type="task_complete")
         await until(lambda: not codex.session.subagents)
+
+
+async def test_so_is_one_whose_whole_session_began_unseen(home, monkeypatch):
+    codex = Codex(home)
+    opened = codex.core.clock.now()
+    codex.delegate()
+    await codex.wait(5)
+    (home / ".codex/hooks.json").write_text("ipet-hook")
+    (home / ".codex" / LOCKS).mkdir()
+    (home / ".codex" / LOCKS / "one.lock").touch()
+    found = Thread("one", process_of(os.getpid()), False, opened, opened, "/a", str(codex.rollout))
+    monkeypatch.setattr(codex_home, "survey", lambda folder: ([found], []))
+    monkeypatch.setattr(codex_home, "origin_of", lambda pid, at: Origin(pid))
+    with codex.core.agents.running():
+        await until(lambda: codex.session)
+        await codex.wait(5)
+        assert codex.shown() == [("approval", "Bash: touch a")]
 
 
 async def test_a_named_session_that_comes_back_leaves_nothing_watching(home):

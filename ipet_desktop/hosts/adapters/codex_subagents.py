@@ -35,6 +35,10 @@ class Subagents:
                 self._followed[id] = Log(file, rollout.take, self._changed), rollout
         return len(self._followed) > before
 
+    def reconsider(self) -> None:
+        """The session has turned out to be older than it seemed."""
+        self._parent.subagents |= self.orphans
+
     def read(self, session: Session) -> None:
         self.follow(session)
         for log, _rollout in self._followed.values():

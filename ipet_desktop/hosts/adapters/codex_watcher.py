@@ -20,6 +20,7 @@ from ipet_desktop.hosts.adapters.codex_processes import Command, commands
 from ipet_desktop.hosts.adapters.codex_requests import request_of
 from ipet_desktop.hosts.adapters.codex_rollout import Rollout
 from ipet_desktop.hosts.adapters.codex_subagents import Subagents
+from ipet_desktop.hosts.advance import Asked
 from ipet_desktop.hosts.discovery import connected_folders
 from ipet_desktop.hosts.records import MISSHAPEN, Log
 from ipet_desktop.hosts.session import Session
@@ -144,6 +145,7 @@ class CodexWatcher:
         self.follow(session)
         if followed := self._followed.get(session.key):
             followed.opened = opened
+            followed.subagents.reconsider()
             self.look(session)
             self._sessions.publish()
 
@@ -224,9 +226,13 @@ class CodexWatcher:
         while (session := self._sessions.get(key)) and (
             signal := followed.subagents.news(session, *times)
         ):
+            if isinstance(signal.what, Asked):  # an older record would settle it at once
+                self._send_record(session, followed)
             self._sessions.signal(key, *signal)
-        if session is None:
-            return
+        if session:
+            self._send_record(session, followed)
+
+    def _send_record(self, session: Session, followed: _Followed) -> None:
         record, daemon = _record(followed, session), self._daemon(session)
         if daemon and (state := daemon.state(session, followed.subagents.orphans)):
             record = _with_daemon(record, session, *state)
@@ -234,7 +240,7 @@ class CodexWatcher:
             since = followed.rollout.moved_at
             record = replace(record, status="waiting", since=since, request=unheard)
         if record != session.record:
-            self._sessions.signal(key, record)
+            self._sessions.signal(session.key, record)
 
 
 def _is_daemon(process: Process) -> bool:

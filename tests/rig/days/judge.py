@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from rig.days.pet import Listing, Row
-from rig.days.terminals import AT_REST, BUSY, DIALOGS, Codex, CodexOnDaemon, Scene, Terminal
+from rig.days.terminals import AT_REST, BUSY, DIALOGS, Codex, CodexOnDaemon, Scene, Terminal, Turn
 
 # Where the host gives no timely signal. A fault of iPet's has no place here.
 EXEMPTIONS = {
@@ -165,7 +165,8 @@ class Judge:
         if scene in AT_REST and state == "working":
             return Complaint("stale", "it is listed as working")
         if waits:
-            is_called = scene is Scene.FAILED and [item["kind"] for item in needs] == ["call"]
+            has_failed = scene in AT_REST and self._terminal.turn is Turn.FAIL
+            is_called = has_failed and [item["kind"] for item in needs] == ["call"]
             if is_called or (scene is Scene.LEFT_ASKING and len(needs) == 1):
                 return None
             return Complaint("stale", "it is listed as waiting", self._exemption())
