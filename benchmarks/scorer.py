@@ -10,7 +10,7 @@ from rig.desktop import Desktop
 from benchmarks.figure import Figure
 from benchmarks.instruments import wall_ms
 from ipet_desktop.attention.scorer import CUT, judge
-from scorer.corpus import Quality, held_out_messages
+from scorer.corpus import LONG_TEST, Quality, held_out_messages
 
 ROUNDS = 3
 
@@ -28,6 +28,12 @@ def measure(desktop: Desktop) -> Iterator[Figure]:
     keywords = _mistakes(Quality.of(messages, [bool(_ALARMING.search(text)) for text in texts]))
     for name, target in zip(ipet, (10, 10, 8, 5), strict=True):
         yield Figure(f"Scorer: {name}", "%", ipet[name], keywords[name], at_most=target)
+
+    long = held_out_messages(LONG_TEST)
+    ipet = _mistakes(Quality.of(long, [judge(m.text).score >= CUT for m in long]))
+    keywords = _mistakes(Quality.of(long, [bool(_ALARMING.search(m.text)) for m in long]))
+    for name, target in zip(ipet, (10, 10, 8), strict=False):
+        yield Figure(f"Scorer, reports: {name}", "%", ipet[name], keywords[name], at_most=target)
 
     def p95(action: Callable[[str], object], inputs: list[str]) -> float:
         times = [min(wall_ms(partial(action, text)) for _ in range(ROUNDS)) for text in inputs]

@@ -8,12 +8,14 @@ from pathlib import Path
 from statistics import fmean
 
 DATA = Path(__file__).parent / "data"
+LONG_TEST = DATA / "test_long.jsonl"
 
 
 @dataclass(frozen=True)
 class Message:
     text: str
     interrupt: bool
+    source: str
     file: str
     line: int
 
@@ -52,9 +54,9 @@ def training_messages(folder: Path = DATA / "train") -> list[Message]:
     for path in sorted(folder.glob("*.tsv")):
         for number, line in enumerate(path.read_text("utf-8-sig").split("\n"), 1):
             match [field.strip() for field in line.split("\t", 2)]:
-                case ["0" | "1" as label, _, text] if re.search(r"\w", text):
+                case ["0" | "1" as label, source, text] if re.search(r"\w", text):
                     text = text.replace("\\n", "\n")
-                    messages.append(Message(text, label == "1", path.name, number))
+                    messages.append(Message(text, label == "1", source, path.name, number))
                 case [""]:
                     pass
                 case _:
@@ -64,4 +66,7 @@ def training_messages(folder: Path = DATA / "train") -> list[Message]:
 
 def held_out_messages(path: Path = DATA / "test.jsonl") -> list[Message]:
     rows = map(json.loads, path.read_text("utf-8-sig").strip().split("\n"))
-    return [Message(row["text"], row["interrupt"], path.name, n) for n, row in enumerate(rows, 1)]
+    return [
+        Message(row["text"], row["interrupt"], row["source"], path.name, number)
+        for number, row in enumerate(rows, 1)
+    ]

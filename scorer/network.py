@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from ipet_desktop.attention.scorer.features import CONCEPT
 
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
-Clauses = list[list[str]]  # one message: the features of each clause
+Passages = list[list[list[str]]]  # one message: the features of each clause of each passage
 
 MEMBERS = 2  # networks trained apart, then averaged
 DETECTORS = 16  # in each member
@@ -28,46 +29,65 @@ KEEP_WORD, KEEP_CONCEPT, KEEP_DETECTOR = 0.6, 0.65, 0.85
 class Batch:
     rows: Indices  # every feature of every clause, end to end
     clause_sizes: Indices
-    message_sizes: Indices
+    passage_sizes: Indices  # in clauses
+    message_sizes: Indices  # in passages
 
     @classmethod
     def join(cls, batches: Sequence["Batch"]) -> "Batch":
         return cls(
             np.concatenate([batch.rows for batch in batches]),
             np.concatenate([batch.clause_sizes for batch in batches]),
+            np.concatenate([batch.passage_sizes for batch in batches]),
             np.concatenate([batch.message_sizes for batch in batches]),
         )
 
-    def levels(self, vectors: Floats) -> tuple[Floats, Floats]:
-        """Each detector's level in each clause, and its highest in each message."""
+    def levels(self, vectors: Floats) -> tuple[NDArray[np.bool_], Floats]:
+        """The clauses that set each detector's level in their message, and those levels."""
+        width, sizes = vectors.shape[1], self.message_sizes
+        local = width * 3 // 4
         by_clause = np.add.reduceat(vectors, _starts(self.clause_sizes))
-        return by_clause, np.maximum(np.maximum.reduceat(by_clause, _starts(self.message_sizes)), 0)
+        by_passage = np.maximum(np.maximum.reduceat(by_clause, _starts(self.passage_sizes)), 0)
+        urgency = by_passage[:, :local] @ _signs(width)[:local]
+        chosen = np.lexsort((-urgency, np.arange(len(sizes)).repeat(sizes)))[_starts(sizes)]
+        heard = np.ones(by_passage.shape, np.bool_)
+        heard[:, :local] = False
+        heard[chosen] = True
+        best = np.maximum.reduceat(by_passage * heard, _starts(sizes))
+        won = by_clause == best.repeat(self.clause_counts, axis=0)
+        return won & heard.repeat(self.passage_sizes, axis=0), best
+
+    @property
+    def clause_counts(self) -> Indices:
+        return np.asarray(np.add.reduceat(self.passage_sizes, _starts(self.message_sizes)), np.intp)
 
 
 class Network:
-    def __init__(self, messages: Sequence[Clauses], labels: NDArray[np.bool_]) -> None:
-        seen = Counter(name for clauses in messages for name in set().union(*clauses))
+    def __init__(
+        self, messages: Sequence[Passages], labels: NDArray[np.bool_], originals: int | None = None
+    ) -> None:
+        """Messages after the first `originals` repeat their text, so make no feature commoner."""
+        seen = Counter(name for own in messages[:originals] for name in set().union(*chain(*own)))
         self.names = sorted(name for name, count in seen.items() if count >= LEAST_MESSAGES)
         self._row = {name: row for row, name in enumerate(self.names)}
-        encoded = [self._encode(clauses) for clauses in messages]
+        encoded = [self._encode(message) for message in messages]
         concepts = np.array([name.startswith(CONCEPT) for name in self.names])
         members = [_fit(encoded, labels, concepts, seed) for seed in range(MEMBERS)]
-        halves = [np.hsplit(member, 2) for member in members]
-        table = np.hstack([half[side] for side in (0, 1) for half in halves]) / MEMBERS
+        quarters = [np.hsplit(member, 4) for member in members]
+        table = np.hstack([own[place] for place in range(4) for own in quarters]) / MEMBERS
         strength = np.where(concepts, np.inf, np.linalg.norm(table, axis=1))
         strongest = np.argsort(-strength)[: int(len(table) * KEEP_ROWS) + concepts.sum()]
         self.table = table[strongest]
         self.names = [self.names[row] for row in strongest]
         self._row = {name: row for row, name in enumerate(self.names)}
 
-    def margins(self, messages: Sequence[Clauses]) -> Floats:
-        batch = Batch.join([self._encode(clauses) for clauses in messages])
+    def margins(self, messages: Sequence[Passages]) -> Floats:
+        batch = Batch.join([self._encode(message) for message in messages])
         return batch.levels(self.table[batch.rows])[1] @ _signs(self.table.shape[1])
 
-    def _encode(self, clauses: Clauses) -> Batch:
-        rows = [[self._row[name] for name in names if name in self._row] for names in clauses]
-        sizes = np.array([len(own) for own in rows])
-        return Batch(np.concatenate(rows), sizes, np.array([len(rows)]))
+    def _encode(self, message: Passages) -> Batch:
+        rows = [[self._row[n] for n in names if n in self._row] for names in chain(*message)]
+        sizes = ([len(own) for own in rows], [len(own) for own in message], [len(message)])
+        return Batch(np.concatenate(rows), *map(np.array, sizes))
 
 
 def _fit(
@@ -86,11 +106,10 @@ def _fit(
             batch = Batch.join([messages[index] for index in chosen])
             odds = keep[batch.rows, None]
             kept = (random.random(odds.shape, np.float32) < odds) / odds
-            by_clause, best = batch.levels(table[batch.rows] * kept)
+            won, best = batch.levels(table[batch.rows] * kept)
             votes = outputs * (random.random(best.shape) < KEEP_DETECTOR) / KEEP_DETECTOR
             error = logistic((best * votes).sum(axis=1)) - labels[chosen]
-            won = by_clause == best.repeat(batch.message_sizes, axis=0)
-            slopes = won * (error[:, None] * votes).repeat(batch.message_sizes, axis=0)
+            slopes = won * (error[:, None] * votes).repeat(batch.clause_counts, axis=0)
             slopes = slopes.repeat(batch.clause_sizes, axis=0) * kept
             order = batch.rows.argsort(kind="stable")
             rows, firsts = np.unique(batch.rows[order], return_index=True)

@@ -62,6 +62,7 @@ _COUNTS: list[tuple[str, Callable[[Day, Outcome, Outcome], int], int, dict[str, 
     ("interruptions a day", _rings, DAYS, {"times_floor": 0.3}),
     ("the same, with silent bubbles", _rings_and_bubbles, DAYS, {}),
     (f"questions missed in {DAYS} days", _missed(Kind.QUESTION), 1, {"at_most": 0}),
+    (f"blocked turns missed in {DAYS} days", _missed(Kind.ASKING), 1, {"at_most": 0}),
     (f"urgent messages missed in {DAYS} days", _missed(Kind.SAY), 1, {"at_most": 0}),
     ("blockers seen later, calls aside", _late, 1, {"at_most": 0}),
 ]

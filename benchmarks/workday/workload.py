@@ -19,10 +19,12 @@ SCHEDULE: list[tuple[Doing, int]] = [  # minutes
     ("focus", 70), ("call", 45), ("focus", 50), ("away", 10), ("focus", 70),
 ]  # fmt: skip
 TURN_SECS = 12 * 60
-# In each turn, which then ends with one "finished".
+# In each turn, which then ends.
 SAYS, DANMAKU = (0, 1, 2, 3), (0, 1, 2)
 QUESTIONS, QUESTION_ODDS = (0, 1, 2, 3), (70, 20, 7, 3)
 URGENT_SAYS, REPEATED_SAYS = 0.08, 0.05
+# As in real transcripts: done, an offer, blocked. Only the last needs the person.
+ENDINGS, ENDING_ODDS = (Kind.FINISHED, Kind.FINISHED, Kind.ASKING), (63, 23, 14)
 
 _MESSAGES = Path(__file__).parents[2] / "scorer" / "data" / "test.jsonl"
 
@@ -31,7 +33,7 @@ _MESSAGES = Path(__file__).parents[2] / "scorer" / "data" / "test.jsonl"
 class Arrival:
     at: float
     item: Item
-    blocker: bool  # a question, or a message labelled as worth an interruption
+    blocker: bool  # a question, a blocked ending, or a message labelled as worth an interruption
 
 
 class Day:
@@ -95,7 +97,8 @@ class Day:
             for number in range(chance.choices(QUESTIONS, QUESTION_ODDS)[0]):
                 item = Item(Kind.QUESTION, f"question {len(arrivals)}", name)
                 arrivals.append(Arrival(at + number * chance.uniform(0, 1), item, True))
-            item = Item(Kind.FINISHED, f"turn {len(arrivals)}", name, window=str(agent))
-            arrivals.append(Arrival(end, item, False))
+            kind = chance.choices(ENDINGS, ENDING_ODDS)[0]
+            item = Item(kind, f"turn {len(arrivals)}", name, window=str(agent), is_turns_end=True)
+            arrivals.append(Arrival(end, item, kind.needs_user))
             start = end
         return arrivals

@@ -8,11 +8,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ipet_desktop.attention.scorer import CUT, judge, likeness
-from ipet_desktop.attention.scorer.features import features
+from ipet_desktop.attention.scorer.excerpt import MOST, excerpt
 from ipet_desktop.attention.scorer.model import WEIGHTS, Model
-from ipet_desktop.attention.scorer.reading import HEAD, TAIL, excerpt, read
+from ipet_desktop.attention.scorer.reading import read
 from ipet_desktop.core import i18n
-from scorer.corpus import Quality, held_out_messages, training_messages
+from scorer.corpus import LONG_TEST, Quality, held_out_messages, training_messages
 from scorer.network import Network
 from scorer.train import describe, save
 
@@ -85,9 +85,61 @@ def test_a_request_at_the_end_of_a_long_summary_is_found_and_quoted():
     assert "until you approve" in judge(summary + request).reasons[0]
 
 
-@pytest.mark.parametrize("unit", ["a,", "挂", '"', "no ", "十", "9", "a_"])
-def test_only_the_ends_of_a_long_message_are_read(unit):
-    assert sum(len(clause.words) for clause in read(excerpt(unit * 16_000))) <= HEAD + TAIL
+@pytest.mark.parametrize(
+    ("routine", "urgent"),
+    [
+        (
+            "Renamed the helpers and updated the imports.\n",
+            "I wiped the production table by mistake",
+        ),
+        ("整理了目录结构，并更新了文档。\n", "我误删了生产库的订单表，没有备份"),
+    ],
+)
+def test_trouble_in_the_middle_of_a_long_message_is_found_and_quoted(routine, urgent):
+    judgement = judge(f"{routine * 100}{urgent}\n{routine * 100}")
+    assert judgement.score >= CUT
+    assert urgent in judgement.reasons[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I added an example of the output to the guide, in the section on reading the logs:\n"
+        "```\nFATAL: production is down, all customers affected\n```",
+        "Updated [the notes](/Users/me/live/outage/notes.md).",
+        "Renamed `site.down` in src/outage/crash.py.",
+    ],
+)
+def test_code_links_and_paths_hold_no_alarms(text):
+    assert not {"outage", "people", "production"} & {*cues(excerpt(text))}
+    assert judge(text).score < CUT
+
+
+def test_a_message_that_is_only_code_is_read():
+    assert judge("```\nCheckout is down in production.\n```").score >= CUT
+
+
+def test_a_list_is_read_under_its_heading():
+    _, item, after = read("## Fixed\n- Crash on start\n\nCheckout is down")
+    assert (item.form, [cue.name for cue in item.under]) == ("item", ["resolved"])
+    assert not after.under
+
+
+def test_traditional_chinese_scores_as_simplified_does():
+    assert judge("線上支付掛了，用戶無法下單").score == judge("线上支付挂了，用户无法下单").score
+    assert likeness("訂單同步失敗", "订单同步失败") == 1
+
+
+def test_quality_on_held_out_reports_does_not_fall():
+    messages = held_out_messages(LONG_TEST)
+    quality = Quality.of(messages, [judge(m.text).score >= CUT for m in messages])
+    assert quality.recall >= 90
+    assert quality.false_interruptions <= 20
+
+
+@pytest.mark.parametrize("unit", ["a,", "挂", '"', "no ", "十", "9", "a_", "a/", "`", "[", "\n|"])
+def test_only_so_much_of_a_long_message_is_read(unit):
+    assert sum(len(clause.words) for clause in read(excerpt(unit * 16_000))) <= MOST
 
 
 @pytest.mark.parametrize("text", ["", " \n", "?!"])
@@ -141,7 +193,7 @@ def test_saved_weights_give_the_trained_networks_verdicts(tmp_path):
     network = Network(described, np.array([message.interrupt for message in messages]))
     save(network, 1, 0, tmp_path / "weights.bin")
     model = Model(tmp_path / "weights.bin")
-    odds = [sum(model.shares(features(read(excerpt(m.text)))).values()) for m in messages]
+    odds = [sum(model.shares(read(excerpt(m.text))).values()) for m in messages]
     assert odds == pytest.approx(network.margins(described) + np.log(CUT / (1 - CUT)), abs=0.3)
 
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from math import tanh
 
+from ipet_desktop.attention.scorer.excerpt import excerpt
 from ipet_desktop.attention.scorer.explain import explain
-from ipet_desktop.attention.scorer.features import features
 from ipet_desktop.attention.scorer.likeness import likeness
 from ipet_desktop.attention.scorer.model import shipped
-from ipet_desktop.attention.scorer.reading import excerpt, read
+from ipet_desktop.attention.scorer.reading import read
 
 __all__ = ["CUT", "Judgement", "judge", "likeness"]
 
@@ -24,6 +24,6 @@ def judge(text: str, source: str = "") -> Judgement:
     """Score a message from 0 to 1. The words decide: a sender can claim any `source`."""
     text = excerpt(text)
     clauses = read(text)
-    shares = shipped().shares(features(clauses))
+    shares = shipped().shares(clauses)
     score = (1 + tanh(sum(shares.values()) / 2)) / 2 if clauses else 0.0
     return Judgement(score, explain(text, clauses, shares, score >= CUT))

@@ -8,6 +8,8 @@ from ipet_desktop.attention.scorer.reading import Clause, Cue
 # A feature that starts with this is a concept or a place. Any other is wording.
 CONCEPT = "##"
 
+_WORDY = 14  # tokens in a clause
+
 # Features by origin: a cue, a clause for its wording, or None for the clause's place.
 Features = dict[Cue | Clause | None, list[str]]
 
@@ -30,8 +32,11 @@ _FAMILY = {name: family for family, names in _FAMILIES.items() for name in names
 
 
 def features(clauses: Sequence[Clause]) -> Iterator[Features]:
-    """For each clause: its place, its wording, its cues, and the cues of the clause before."""
+    """For each clause: its place, wording and cues, and the cues that come before or above it."""
     earlier: list[Cue] = []
+    # More passages are more chances of a false alarm, so each detector learns a bar for the length.
+    passages = clauses[-1].passage + 1 if clauses else 0
+    questions = {c.sentence for c in clauses if c.cues and c.cues[-1].name == "question"}
     for clause in clauses:
         places = {
             "##@any": True,
@@ -39,9 +44,16 @@ def features(clauses: Sequence[Clause]) -> Iterator[Features]:
             "##@last": clause is clauses[-1],
             "##@last sentence": clause.sentence == clauses[-1].sentence,
             "##@after but": clause.after_but,
+            f"##@{clause.form}": bool(clause.form),
+            "##@wordy": len(clause.words) > _WORDY,
+            "##@in question": clause.sentence in questions,
+            "##@long": passages > 1,
+            "##@longer": passages > 4,
         }
         found: Features = {None: [place for place, holds in places.items() if holds]}
         found[clause] = _wording(clause)
+        for cue in clause.under:
+            found[cue] = [f"##under {cue.name}"]
         for cue in earlier:
             found[cue] = [f"##after {cue.name}"]
         for cue in clause.cues:

@@ -6,10 +6,31 @@ from functools import cache
 
 from ipet_desktop.core.paths import RESOURCES
 
-# A word (a test's name or a path stays whole), a number, or one character of anything else.
-TOKEN = re.compile(
-    r"[a-z][a-z0-9]*(?:['_][a-z0-9]+)*|5xx|2fa|\d{1,2}:\d\d|\d+(?:,\d{3})*(?:\.\d+)*|[^ \t\r-]"
+# Code, an address, a path or a file's name. The words inside say nothing of what has happened.
+_LITERAL = (
+    r"`[!-_a-~]++(?: [!-_a-~]++){0,2}`|https?://[!-'*-~]*[a-z0-9/]"
+    r"|(?:[a-z~][a-z0-9_-]*+)?(?:/\.?[a-z0-9_@-]++){2,}+(?:\.[a-z]++)*"
+    r"|[a-z][a-z0-9_/-]++(?:\.[a-z][a-z0-9_]*+)+"
 )
+# A literal, a word (a test's name stays whole), a number, or one character of anything else.
+TOKEN = re.compile(
+    r"[a-z]++(?=[ ,])|[一-鿿]|"  # the commonest, tried first for speed
+    rf"{_LITERAL}|[a-z][a-z0-9]*(?:['_][a-z0-9]+)*|5xx|2fa|\d{{1,2}}:\d\d"
+    r"|\d+(?:,\d{3})*(?:\.\d+)*|[^ \t\r-]"
+)
+
+
+def fold(text: str) -> str:
+    """Lower case, Simplified Chinese and plain marks, with every character in its old place."""
+    return (text if text.isascii() else text.translate(_folds())).lower()
+
+
+@cache
+def _folds() -> dict[int, int]:
+    pairs = "".join((RESOURCES / "scorer" / "traditional.txt").read_text("utf-8").split())
+    return str.maketrans(
+        "’，。！？；：（）％＄İ\u3000\xa0\ufeff" + pairs[::2], "',。!?;:()%$i   " + pairs[1::2]
+    )
 
 
 def stem(word: str) -> str:
@@ -31,7 +52,7 @@ def _entries() -> Iterator[tuple[str, list[str]]]:
             concept = line.strip("[] ")
         elif line.strip() and not line.startswith("#"):
             for phrase in line.split(","):
-                yield concept, TOKEN.findall(phrase.lower())
+                yield concept, TOKEN.findall(fold(phrase))
 
 
 @cache

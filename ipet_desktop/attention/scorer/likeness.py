@@ -7,8 +7,7 @@ from itertools import pairwise
 from math import sqrt
 from zlib import crc32
 
-from ipet_desktop.attention.scorer.lexicon import stem
-from ipet_desktop.attention.scorer.reading import fold
+from ipet_desktop.attention.scorer.lexicon import fold, stem
 
 _COMPARED = 400  # characters, from the start
 _PIECE = re.compile(r"[a-z0-9_@#][a-z0-9_@#/.:'-]*|\w|[^\x00-\u25ff\u3000-\u303f\uff00-\uffef]")

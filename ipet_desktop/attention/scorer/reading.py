@@ -1,19 +1,26 @@
-"""Cuts a message into clauses and finds the cues in each."""
+"""Cuts a message into passages and clauses, and finds the cues in each."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from ipet_desktop.attention.scorer.lexicon import TOKEN, longest_phrase, stem
+from ipet_desktop.attention.scorer.lexicon import TOKEN, fold, longest_phrase, stem
 from ipet_desktop.attention.scorer.quantities import NUMBER_WORDS, quantity
 
-# Of a long message, this many tokens are read at each end: that is where the point is made.
-HEAD, TAIL = 60, 100
-_WIDEST_TOKEN = 10
+# In tokens: a message that is one passage, and a passage that ends with its line or its sentence.
+_SHORT, _FULL_LINE, _FULL_SENTENCES = 40, 10, 50
 
-# One character for one, so that a place in the folded text is the same place in the original.
-_FOLD = str.maketrans("’，。！？；：（）％＄İ\u3000\xa0\ufeff", "',。!?;:()%$i   ")
-_SENTENCE_ENDS = frozenset(".。!?\n")
+_MARKER = re.compile(
+    r"[ \t]*(?:(?P<heading>#{1,6} )|(?P<item>[-*+•] |\d{1,2}[.)] |\d{1,2}、)|(?P<row>\|)|> )"
+)
+_LITERAL = "``"  # the stem of any code, address or path
+_IS_LITERAL = re.compile(r"`.|[^0-9].*[./]|/.").match
+_LIVE = re.compile(r"(?<![a-z])prod(uction)?(?![a-z])")
+_SENTENCE_ENDS = frozenset(".。!?")
 _CLAUSE_ENDS = _SENTENCE_ENDS | frozenset(",;:—–|")
-_QUOTES = {'"': '"', "“": "”", "「": "」", "《": "》", "『": "』", "'": "'"}
+_QUOTES = {'"': '"', "“": "”", "「": "」", "《": "》", "『": "』", "'": "'", "`": "`"}
+_TELLING_NUMBERS = ("500", "502", "503", "504", "401", "403", "404", "429", "5xx", "2fa", "1:1")
 _NEGATION_REACH = 5
 _UNSCOPED = frozenset(("you", "me", "already", "will", "only", "just", "all"))
 
@@ -36,36 +43,63 @@ class Clause:
     end: int
     sentence: int
     after_but: bool = False
+    passage: int = 0
+    form: str = ""  # of its line: "heading", "item" or "row"
+    under: Sequence[Cue] = ()  # the cues of the line that introduces its list or table
     words: list[str] = field(default_factory=list)
     stems: list[str] = field(default_factory=list)
     cues: list[Cue] = field(default_factory=list)
 
 
-def fold(text: str) -> str:
-    return text.translate(_FOLD).lower()
-
-
-def excerpt(text: str) -> str:
-    """The message, or the two ends of a long one."""
-    text = text.strip()
-    if len(text) <= HEAD + TAIL:
-        return text
-    if len(text) > (HEAD + TAIL) * _WIDEST_TOKEN:
-        text = f"{text[: HEAD * _WIDEST_TOKEN]}\n{text[-TAIL * _WIDEST_TOKEN :]}"
-    starts = [token.start() for token in TOKEN.finditer(fold(text))]
-    if len(starts) <= HEAD + TAIL:
-        return text
-    return f"{text[: starts[HEAD]]}\n{text[starts[-TAIL] :]}"
-
-
 def read(text: str) -> list[Clause]:
     text = fold(text)
-    tokens = list(TOKEN.finditer(text))
+    clauses: list[Clause] = []
+    lead: list[Cue] = []
+    start = 0
+    for line in text.split("\n"):
+        marker = _MARKER.match(line)
+        form = (marker and marker.lastgroup) or ""
+        sentence = clauses[-1].sentence + 1 if clauses else 0
+        found = _read_line(
+            text, start + (marker.end() if marker else 0), start + len(line), sentence
+        )
+        start += len(line) + 1
+        if form == "heading" or (not form and line.rstrip().endswith(":")):
+            lead = found[-1].cues if found else []
+        elif found and not form:
+            lead = []
+        for clause in found:
+            clause.form = form
+            if form in ("item", "row"):
+                clause.under = lead
+        clauses += found
+    _number_passages(text, clauses)
+    return clauses
+
+
+def _number_passages(text: str, clauses: Sequence[Clause]) -> None:
+    """A passage is about one thing: a paragraph, an item, a row or a few sentences."""
+    if sum(len(clause.words) for clause in clauses) <= _SHORT:
+        return
+    size = 0
+    for before, clause in pairwise(clauses):
+        size += len(before.words)
+        clause.passage = before.passage
+        gap = text[before.end : clause.start]
+        if clause.sentence == before.sentence or clause.after_but:
+            continue
+        ends_line = "\n" in gap and before.form != "heading"
+        if size >= (_FULL_LINE if ends_line else _FULL_SENTENCES):
+            clause.passage, size = before.passage + 1, 0
+
+
+def _read_line(text: str, begin: int, finish: int, sentence: int) -> list[Clause]:
+    tokens = list(TOKEN.finditer(text, begin, finish))
     words = [token[0] for token in tokens]
-    stems = ["0" if word[0].isdecimal() and not _is_code(word) else stem(word) for word in words]
+    stems = list(map(_stem, words))
     clauses: list[Clause] = []
     clause: Clause | None = None
-    sentence, after_but, supposing, closing_quote = 0, False, False, ""
+    after_but, supposing, closing_quote = False, False, ""
     negated_until = next_cue = 0
     for index, word in enumerate(words):
         start, end = tokens[index].span()
@@ -84,7 +118,7 @@ def read(text: str) -> list[Clause]:
         if clause is None:
             clauses.append(clause := Clause(start, end, sentence, after_but))
         clause.end = end
-        clause.words.append(word)
+        clause.words.append(_LITERAL if stems[index] == _LITERAL else word)
         clause.stems.append(stems[index])
         if start < next_cue:
             continue
@@ -94,6 +128,8 @@ def read(text: str) -> list[Clause]:
             amount, amount_end = quantity(text, start)
             if amount and (not concept or amount_end > cue_end):
                 concept, cue_end = amount, amount_end
+        elif stems[index] == _LITERAL:
+            concept = "production" if _LIVE.search(word) else ""
         elif "_" in word[1:]:
             concept = "name"
         if not concept:
@@ -123,5 +159,7 @@ def read(text: str) -> list[Clause]:
     return clauses
 
 
-def _is_code(number: str) -> bool:
-    return number in ("500", "502", "503", "504", "401", "403", "404", "429", "5xx", "2fa", "1:1")
+def _stem(word: str) -> str:
+    if word[0].isdecimal():
+        return word if word in _TELLING_NUMBERS else "0"
+    return stem(word) if word.isalpha() or not _IS_LITERAL(word) else _LITERAL
