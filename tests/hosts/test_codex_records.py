@@ -375,6 +375,13 @@ def test_a_terminal_that_nobody_typed_in_keeps_its_thread():
     assert not screens.is_replaced("a")
 
 
+@pytest.mark.parametrize(("typed", "is_replaced"), [(305, True), (150, False), (None, False)])
+def test_a_thread_cleared_while_the_pet_was_closed_is_replaced(typed, is_replaced):
+    screens = Screens(lambda process: True)
+    screens.update([thread("a", 101), thread("b", 300)], [terminal(2, 100, typed=typed)], 330)
+    assert (screens.is_replaced("a"), screens.is_replaced("b")) == (is_replaced, False)
+
+
 def test_a_new_thread_replaces_that_of_the_terminal_last_typed_in():
     screens, threads = Screens(lambda process: True), [thread("a", 101), thread("b", 201)]
     terminals = [terminal(2, 100, typed=305), terminal(3, 200, typed=250)]

@@ -77,7 +77,8 @@ class Screens:
         if thread.is_on_daemon:
             showing, is_sure = self._showing(thread, terminals)
             # Of the past, the thread may as well be that of a terminal which has gone since.
-            is_sure = is_sure and now - thread.opened < _JUST_NOW_SECS
+            is_typed_to = any(t.typed for t in terminals if t.process in showing)
+            is_sure = is_sure and (is_typed_to or now - thread.opened < _JUST_NOW_SECS)
             if reconnected := set(filter(self.is_alive, self._cut_off.pop(thread.id, ()))):
                 showing, is_sure = reconnected, False
         # One that a terminal once had may since have been resumed in an editor.
