@@ -16,8 +16,8 @@ from ipet_desktop.core.i18n import N_, _
 from ipet_desktop.core.registry import Access, Caller, NoArguments, Runs, capability
 from ipet_desktop.core.validation import AnyCase, Model, Text
 from ipet_desktop.core.vocabulary import Level, Preference, ProgressMode
-from ipet_desktop.hosts.advance import Shouted
 from ipet_desktop.hosts.agents import Agents
+from ipet_desktop.hosts.signals import Shouted
 from ipet_desktop.hosts.waking import takes_messages
 
 Category = Literal["decision", "credential", "approval", "clarification", "help"]

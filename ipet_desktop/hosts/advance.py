@@ -6,7 +6,7 @@ things stand, and corrects whatever a hook said before it was written.
 
 import hashlib
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ipet_desktop.attention.forms import Approval, Form, Question, Questionnaire
@@ -17,6 +17,20 @@ from ipet_desktop.core.text import one_line
 from ipet_desktop.hosts import endings, events
 from ipet_desktop.hosts.clock_change import in_the_past, with_record
 from ipet_desktop.hosts.session import TURN, Ending, Need, Session
+from ipet_desktop.hosts.signals import (
+    Answered,
+    Asked,
+    Children,
+    Corrected,
+    Dismissed,
+    Released,
+    Replied,
+    Replying,
+    SentOn,
+    Shouted,
+    Signal,
+    Undelivered,
+)
 from ipet_desktop.hosts.waking import is_from_a_cue
 
 SILENT_WORK_SECS = 20 * 60  # some hosts send nothing when they are interrupted or fail
@@ -29,87 +43,6 @@ _TEAMMATE_START_SECS = 10
 _TITLE_CHARS = 60
 _ROUND_CHARS = 2000
 _CALLS_KEPT = 16
-
-
-@dataclass(frozen=True, slots=True)
-class Asked:
-    request: events.Request
-    held: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Released:
-    """Nothing waits to carry its answer any more. That settles nothing."""
-
-    need: str
-
-
-@dataclass(frozen=True, slots=True)
-class Answered:
-    need: str
-    is_denial: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Dismissed:
-    need: str
-
-
-@dataclass(frozen=True, slots=True)
-class Replying:
-    """A reply is on its way. That settles nothing."""
-
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
-class Replied:
-    """The host has taken it."""
-
-    after: float  # the start of the turn that it answers
-
-
-@dataclass(frozen=True, slots=True)
-class Undelivered:
-    """The answer that closed a need's item did not arrive, so the need gets a new one."""
-
-    need: str
-
-
-@dataclass(frozen=True, slots=True)
-class Shouted:
-    pass
-
-
-@dataclass(frozen=True, slots=True)
-class Children:
-    working: frozenset[str]
-
-
-@dataclass(frozen=True, slots=True)
-class SentOn:
-    pass
-
-
-@dataclass(frozen=True, slots=True)
-class Corrected:
-    """The person says how the turn really ended."""
-
-    item: str
-    words: endings.LastWords
-
-
-# iPet's own doings
-Own = (
-    SentOn | Corrected | Asked | Released | Answered | Dismissed | Replying | Replied
-    | Undelivered | Shouted | Children
-)  # fmt: skip
-
-
-class Signal(NamedTuple):
-    what: events.Happening | Own | None  # None: time has passed
-    at: float  # when it happened, which a pause of the pet puts well before its arrival
-    subagent: str = ""
 
 
 class Rules(NamedTuple):

@@ -15,7 +15,6 @@ from ipet_desktop.core.errands import Errands
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.hosts import events
-from ipet_desktop.hosts.advance import Corrected, SentOn
 from ipet_desktop.hosts.endings import LastWords
 from ipet_desktop.hosts.glances import Glances
 from ipet_desktop.hosts.host import Host, Payload
@@ -26,6 +25,7 @@ from ipet_desktop.hosts.requests import Requests
 from ipet_desktop.hosts.room import joined
 from ipet_desktop.hosts.session import Session
 from ipet_desktop.hosts.sessions import Origin, Sessions, not_running
+from ipet_desktop.hosts.signals import Corrected, SentOn
 
 log = logging.getLogger(__name__)
 

@@ -13,10 +13,10 @@ from ipet_desktop.core.errands import Errands
 from ipet_desktop.core.errors import Code, IpetError
 from ipet_desktop.core.i18n import _
 from ipet_desktop.core.text import fold
-from ipet_desktop.hosts.advance import Replied, Replying, Undelivered
 from ipet_desktop.hosts.host import NotNowError, NotSentError
 from ipet_desktop.hosts.session import Session
 from ipet_desktop.hosts.sessions import Sessions
+from ipet_desktop.hosts.signals import Replied, Replying, Undelivered
 from ipet_desktop.hosts.waking import marked
 
 MOST_WAITING = 20

@@ -8,10 +8,10 @@ from ipet_desktop.attention.items import Item
 from ipet_desktop.attention.reasons import Reason
 from ipet_desktop.attention.situation import Presence
 from ipet_desktop.core.config import Config
-from ipet_desktop.hosts.advance import Answered, Asked, Released
 from ipet_desktop.hosts.events import AsksApproval, Output, Request
 from ipet_desktop.hosts.session import Session
 from ipet_desktop.hosts.sessions import Sessions
+from ipet_desktop.hosts.signals import Answered, Asked, Released
 
 
 class Requests:

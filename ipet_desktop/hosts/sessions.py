@@ -18,12 +18,13 @@ from ipet_desktop.core.i18n import _
 from ipet_desktop.core.registry import Access, Caller
 from ipet_desktop.core.storage import if_the_disk_allows
 from ipet_desktop.hosts import events
-from ipet_desktop.hosts.advance import Children, Dismissed, Own, Rules, Signal, advance, next_wake
+from ipet_desktop.hosts.advance import Rules, advance, next_wake
 from ipet_desktop.hosts.host import Host
 from ipet_desktop.hosts.muting import muting_of, why_muted
 from ipet_desktop.hosts.session import Remote, Session, git_branch
 from ipet_desktop.hosts.session_items import SessionItems
 from ipet_desktop.hosts.session_store import SessionStore
+from ipet_desktop.hosts.signals import Children, Dismissed, Own, Signal
 from ipet_desktop.system.processes import ancestry, command_line, is_alive, is_launcher
 
 MOST_SESSIONS = 200

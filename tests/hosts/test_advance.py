@@ -9,8 +9,9 @@ from ipet_desktop.attention.forms import Approval
 from ipet_desktop.attention.stage import SessionState
 from ipet_desktop.hosts import events
 from ipet_desktop.hosts.adapters import host_named
-from ipet_desktop.hosts.advance import Asked, Rules, Signal, advance, next_wake
+from ipet_desktop.hosts.advance import Rules, advance, next_wake
 from ipet_desktop.hosts.session import TURN, Session
+from ipet_desktop.hosts.signals import Asked, Signal
 
 RULES = Rules(1.2, True, 60)
 NEW = Session(host_named("claude"), "one", "/shop", guest=False)

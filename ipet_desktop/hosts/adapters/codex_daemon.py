@@ -23,9 +23,9 @@ from ipet_desktop.hosts.adapters.codex_dialogs import request_from
 from ipet_desktop.hosts.adapters.codex_queue import SHORTCUTS, not_sent
 from ipet_desktop.hosts.adapters.codex_socket import PATIENCE_SECS, Refused, Socket, connected
 from ipet_desktop.hosts.adapters.command_hooks import permission_answer
-from ipet_desktop.hosts.advance import Answered, Asked
 from ipet_desktop.hosts.records import MISSHAPEN, Row
 from ipet_desktop.hosts.session import Need, Session
+from ipet_desktop.hosts.signals import Answered, Asked
 from ipet_desktop.system.processes import Process, is_alive
 
 if TYPE_CHECKING:

@@ -12,9 +12,9 @@ from ipet_desktop.hosts.adapters.codex import UNNAMED
 from ipet_desktop.hosts.adapters.codex_processes import Command, commands
 from ipet_desktop.hosts.adapters.codex_requests import request_of
 from ipet_desktop.hosts.adapters.codex_rollout import Rollout
-from ipet_desktop.hosts.advance import Asked, Signal
 from ipet_desktop.hosts.records import MISSHAPEN, Log
 from ipet_desktop.hosts.session import Session
+from ipet_desktop.hosts.signals import Asked, Signal
 
 
 class Subagents:

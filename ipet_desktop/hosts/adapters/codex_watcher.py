@@ -20,10 +20,10 @@ from ipet_desktop.hosts.adapters.codex_processes import Command, commands
 from ipet_desktop.hosts.adapters.codex_requests import request_of
 from ipet_desktop.hosts.adapters.codex_rollout import Rollout
 from ipet_desktop.hosts.adapters.codex_subagents import Subagents
-from ipet_desktop.hosts.advance import Asked
 from ipet_desktop.hosts.discovery import connected_folders
 from ipet_desktop.hosts.records import MISSHAPEN, Log
 from ipet_desktop.hosts.session import Session
+from ipet_desktop.hosts.signals import Asked
 from ipet_desktop.system.processes import Process, command_line
 
 if TYPE_CHECKING:
