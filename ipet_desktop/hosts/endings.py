@@ -7,6 +7,7 @@ from ipet_desktop.attention.forms import Question
 from ipet_desktop.attention.items import Item, Kind
 from ipet_desktop.core import limits
 from ipet_desktop.core.i18n import _, ngettext
+from ipet_desktop.core.secrets import mask
 from ipet_desktop.core.text import fold, one_line
 from ipet_desktop.hosts.events import TurnEnded, TurnFailed
 
@@ -95,7 +96,7 @@ def _judged(text: str) -> LastWords:
 
 def summary_of(message: str) -> str:
     """Its first sentence or two, with their inline marks."""
-    start = message[:4000]
+    start = mask(message[:4000])  # once it is cut or joined up, a secret may be past knowing
     lines = [line for line in _CODE_BLOCK.sub("", start).splitlines() if line.strip()]
     prose = [line for line in lines if not _NOT_PROSE.match(line)] or lines
     prose = prose or [line for line in start.splitlines() if not line.lstrip().startswith("```")]

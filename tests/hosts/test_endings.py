@@ -70,6 +70,15 @@ def test_a_summary_is_the_first_prose():
     assert len(read(text).summary) <= 200
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["x" * 165 + " uses postgres://admin:{}@db.example/x", "| Password |\n|---|\n| {} |"],
+    ids=["cut", "joined"],
+)
+def test_a_summary_gives_no_secret_away(text):
+    assert "tulip" not in read(text.format("tulip" + "garden42x")).summary
+
+
 def test_a_huge_message_keeps_its_start_and_its_request():
     words = read("Start here.\n" + "filler line\n" * 20_000 + "Which one should stay?")
     assert (words.summary[:11], words.request) == ("Start here.", "Which one should stay?")
