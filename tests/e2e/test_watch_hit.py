@@ -25,6 +25,6 @@ def test_a_hit_shows_a_bubble_whose_link_opens(closed_app, desktop, home):
 
     opened.unlink()
     app.ipet("inbox", "--window")
-    text = app.find("news.example", name="text", window="Inbox · iPet").rect
+    text = app.resting_place("news.example", name="text", window="Inbox · iPet")
     desktop.click(Point(text.x + 40, text.y + text.height - 10))
     assert wait_until(lambda: opened.exists() and opened.read_text()) == ran["evidence"][0]["link"]

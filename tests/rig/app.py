@@ -30,6 +30,7 @@ class Widget(NamedTuple):
     rect: Rect
     text: str
     enabled: bool
+    exposed: bool  # the window manager has put its window on the screen
     focused: bool
 
 
@@ -147,14 +148,19 @@ class App:
         wait_until(lambda: not self.widgets(text, **fields), f"{text!r} {fields} to go")
 
     def click(self, text: str = "", **fields: object) -> None:
-        """Click such a widget with the real pointer, once it is enabled and has stopped moving."""
+        """Click such a widget with the real pointer."""
         assert self._desktop
+        self._desktop.click(self.resting_place(text, **fields).center)
 
-        def resting_place() -> Rect | None:
-            first, second = (self.find(text, enabled=True, **fields).rect for _look in range(2))
+    def resting_place(self, text: str = "", **fields: object) -> Rect:
+        """Where such a widget is, once it is on the screen, is enabled and has stopped moving."""
+        fields |= {"enabled": True, "exposed": True}
+
+        def at_rest() -> Rect | None:
+            first, second = (self.find(text, **fields).rect for _look in range(2))
             return first if first == second else None
 
-        self._desktop.click(wait_until(resting_place, f"{text!r} {fields} to rest").center)
+        return wait_until(at_rest, f"{text!r} {fields} to rest")
 
     def paints(self, title: str) -> list[float]:
         """When a window was painted, by `time.monotonic`. The first call starts the record."""

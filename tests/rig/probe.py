@@ -45,6 +45,7 @@ def describe(widget: QWidget) -> Iterator[dict[str, Any]]:
         "rect": on_screen(widget, widget.rect()),
         "text": shown_text(widget),
         "enabled": widget.isEnabled(),
+        "exposed": bool((handle := widget.window().windowHandle()) and handle.isExposed()),
         "focused": widget.hasFocus(),
     }
     yield description
