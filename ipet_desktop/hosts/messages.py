@@ -82,9 +82,9 @@ class Messages:
                     raise _gone(text)
             except (IpetError, NotSentError) as fault:
                 self._sessions.signal(key, Replying(""))
-                raise (
-                    fault if isinstance(fault, IpetError) else _lost(session, fault, text)
-                ) from None
+                if isinstance(fault, IpetError):
+                    raise
+                raise _lost(session, fault, _("You wrote: {text}").format(text=text)) from None
             self._sessions.signal(key, Replied(session.began_at))
 
     async def wake(self, session: Session, cue: str, text: str) -> Literal["sent", "queued"]:

@@ -49,7 +49,8 @@ class SessionItems:
             self._inbox.overrule(after.overruled)
         self.show_needs(after)
         if (ending := after.ending) and ending.told and not _was_told(before, ending):
-            self._tell(after, ending)
+            is_back = bool(before.ending and before.ending.told and before.ending.at == ending.at)
+            self._tell(after, ending, is_back)
 
     def recalled(self, session: Session) -> Session:
         """A stored session, with the words of its needs, which their items have kept."""
@@ -100,7 +101,8 @@ class SessionItems:
     def _is_calling(self, session: Session) -> bool:
         return any(i.kind is Kind.CALL and i.session == session.key for i in self._inbox.blockers)
 
-    def _tell(self, session: Session, ending: Ending) -> None:
+    def _tell(self, session: Session, ending: Ending, is_back: bool) -> None:
+        """It `is_back` when the reply to it did not arrive."""
         is_a_need = any(need.id == ending.id for need in session.needs)
         if is_a_need or session.parent or session.in_task:
             return
@@ -109,6 +111,8 @@ class SessionItems:
             kind = Kind.ASKING if session.headless and not ending.is_repeat else Kind.FINISHED
         fields = {"id": ending.id, "in_session": kind is not Kind.ASKING}
         item = _ending_item(session, kind, ending.words, **fields)
+        if is_back:  # a task is told once, but the phone needs its buttons again
+            item = replace(item, task=None)
         self._inbox.refresh()
         if ending.is_repeat:
             item = replace(item, quiet=Reason.SAME_ROUND.name)

@@ -138,11 +138,17 @@ def _admit(draft: Draft, item: Item) -> Entry:
 def _fade(draft: Draft, entry: Entry) -> None:
     """Someone who has just walked off does not yet count as gone, and must not miss it."""
     missed = nobody_at_the_keys(draft.state) and not entry.unattended
+    item = entry.item
+    has_phone_buttons = entry.pushed and item.options and item.can_reply
     if missed and matters(entry, draft.state.settings):
         draft.change(entry, shown=False, unattended=True, since=draft.now)
+    elif has_phone_buttons and away.absence_for(item, draft.state):
+        draft.change(entry, shown=False, muted=True)  # they work until the person is back
     else:
-        del draft.open[entry.item.id]
-        draft.effects += [model.Settle(entry.item.id, State.SEEN), stage.Withdraw(entry.item.id)]
+        del draft.open[item.id]
+        draft.effects += [model.Settle(item.id, State.SEEN), stage.Withdraw(item.id)]
+        if has_phone_buttons:
+            draft.effects.append(model.Unpush(item.id))
 
 
 def _absence_is_over(draft: Draft) -> bool:
