@@ -31,7 +31,7 @@ _PLACEHOLDER = re.compile(r"\{(shout_?phrase|message)\}", re.IGNORECASE)
 def gist_of(item: Item) -> str:
     """The one line to list it by. It is not masked."""
     if not item.ending:
-        return one_line(item.text, 200)
+        return one_line(unmarked(item.text[:2000]) if item.kind.ends_a_turn else item.text, 200)
     if not (item.kind.needs_user and item.request):
         return one_line(unmarked(item.summary or item.request), 200)
     lines = unmarked(item.request).splitlines()  # its choices may come before its question

@@ -18,6 +18,7 @@ _REQUEST_CHARS = 1500
 _KINDS = {"blocked": Kind.ASKING, "failed": Kind.FAILED}
 _CODE_BLOCK = re.compile(r"^[ \t]{0,8}(```|~~~).*?(^[ \t]{0,8}\1|\Z)", re.DOTALL | re.MULTILINE)
 _LINE_MARK = re.compile(r"^\s*(?:>+|[-*+]|\d+[.)]|#+)\s+")
+_LIST_MARK = re.compile(r"[-*+] |\d+[.)、]")
 _NOT_PROSE = re.compile(r"\s*(#+\s|\||[-*_=]{3,}\s*$)")
 _SENTENCE = re.compile(r"(?:`[^`]*`|\*\*.+?\*\*|.)+?(?:[.!?](?=\s)|[。！？]|$)")
 _WORD = re.compile(r"[a-z]+|\d+|[^\W\d_]")  # in Chinese, each character
@@ -85,6 +86,8 @@ def _judged(text: str) -> LastWords:
             first if lines[first].rstrip("* ").endswith((":", "：", "?", "？")) else listing.start
         )
         start = sum(len(line) + 1 for line in lines[:first])
+    elif (first := _first_question(lines, asked_at)) < asked_at:
+        start = sum(len(line) + 1 for line in lines[:first])
     elif not re.search(r"\w", text[(line_start := text.rfind("\n", 0, start) + 1) : start][2:]):
         start = line_start  # with its list mark or bold
     request = _cut(text[start:], _REQUEST_CHARS)
@@ -97,7 +100,7 @@ def _judged(text: str) -> LastWords:
 def summary_of(message: str) -> str:
     """Its first sentence or two, with their inline marks."""
     start = mask(message[:4000])  # once it is cut or joined up, a secret may be past knowing
-    lines = [line for line in _CODE_BLOCK.sub("", start).splitlines() if line.strip()]
+    lines = [line for line in _CODE_BLOCK.sub(_gap, start).splitlines() if line.strip()]
     prose = [line for line in lines if not _NOT_PROSE.match(line)] or lines
     prose = prose or [line for line in start.splitlines() if not line.lstrip().startswith("```")]
     summary = ""
@@ -110,6 +113,23 @@ def summary_of(message: str) -> str:
         if len(summary) > _SHORT_SUMMARY_CHARS and not summary.endswith((":", "：")):
             break
     return one_line(summary, _SUMMARY_CHARS)
+
+
+def _gap(code: re.Match[str]) -> str:
+    """Or the words that lead into the code would seem to lead into the next sentence."""
+    return "…" if code.string[: code.start()].rstrip().endswith((":", "：")) else ""
+
+
+def _first_question(lines: list[str], at: int) -> int:
+    """Where a line is one of a list of questions, the line on which they begin."""
+    first = at
+    for number in range(at, -1, -1):
+        line = lines[number]
+        if _LIST_MARK.match(line) and re.search(r"[?？]", line):
+            first = number
+        elif line.strip() and not line.startswith(" "):
+            break
+    return first
 
 
 def _fitted(text: str) -> str:

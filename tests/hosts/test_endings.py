@@ -7,10 +7,11 @@ from rig.agent import Agent
 from rig.core import Core
 from rig.replay import Replay
 
-from ipet_desktop.attention.items import Kind
+from ipet_desktop.attention.items import Item, Kind
 from ipet_desktop.attention.wording import gist_of
 from ipet_desktop.hosts import events
 from ipet_desktop.hosts.endings import read_ending
+from ipet_desktop.hosts.host import NotSentError
 
 CHOICES = "The cache is slow.\n\n1. Use Redis\n2. Use SQLite\n3. Drop it\n\nWhich one: 1, 2 or 3?"
 
@@ -79,6 +80,25 @@ def test_a_summary_gives_no_secret_away(text):
     assert "tulip" not in read(text.format("tulip" + "garden42x")).summary
 
 
+def test_a_summary_marks_the_code_that_it_leaves_out():
+    text = "For each checkpoint we could use:\n\n```sh\ngit log\n```\n\nThis finds the commit."
+    assert read(text).summary == "For each checkpoint we could use: …"
+
+
+def test_a_request_has_every_question_of_its_list():
+    questions = "1. Do you want uploads to resume?\n\n2. If yes, which key should it use?"
+    words = read(f"I looked at the uploader.\n\n{questions}")
+    assert (words.summary, words.request) == ("I looked at the uploader.", questions)
+
+
+def test_a_conditional_offer_in_chinese_has_its_button():
+    assert read("已经改好了。如果你愿意，我可以把其他示例也精简一下。").options == ("好，请继续",)
+
+
+def test_a_list_shows_no_markdown_for_a_result_with_no_verdict():
+    assert gist_of(Item(Kind.FINISHED, "## Done\n\n**All** pass.", "Codex")) == "Done All pass."
+
+
 def test_a_huge_message_keeps_its_start_and_its_request():
     words = read("Start here.\n" + "filler line\n" * 20_000 + "Which one should stay?")
     assert (words.summary[:11], words.request) == ("Start here.", "Which one should stay?")
@@ -127,6 +147,15 @@ async def ended(core, text, **fields):
     return agent, hook, core.inbox.store.latest().item
 
 
+async def offered(core):
+    """By an agent that could take a reply before its turn ended."""
+    agent = Agent(core)
+    hook = await agent.report(events.Listening(lambda text: {"send": text}))
+    await agent.report(events.TurnEnded("All tests pass. Want me to commit it?"))
+    await agent.wait(2)
+    return agent, hook, core.inbox.store.latest().item
+
+
 @pytest.mark.anyio
 @pytest.mark.parametrize("text", [CHOICES, "All tests pass. Want me to commit it?"])
 async def test_a_button_on_the_phone_sends_what_it_shows(core, text):
@@ -136,6 +165,32 @@ async def test_a_button_on_the_phone_sends_what_it_shows(core, text):
     choice = core.phone.pushes[-1].choices[0]
     assert core.inbox.answered_by_phone(item.id, choice.answer, typed=False)
     assert await hook == {"send": choice.label}
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("idle_secs", [3, 60, None])
+async def test_while_away_an_offers_button_outlasts_its_bubble(core, idle_secs):
+    core.away.enter("")
+    core.sense(idle_secs=idle_secs)
+    _agent, hook, item = await offered(core)
+    core.inbox.faded(item.id)
+    assert core.inbox.answered_by_phone(item.id, "Go ahead", typed=False)
+    assert await hook == {"send": "Go ahead"}
+
+
+@pytest.mark.anyio
+async def test_an_offer_returns_to_the_phone_when_its_reply_is_lost(core, monkeypatch):
+    async def refuse(*_arguments):
+        raise NotSentError("There is a draft in its prompt.")
+
+    core.away.enter("")
+    agent, _hook, item = await offered(core)
+    monkeypatch.setattr(core.agents.messages, "_send", refuse)
+    assert core.inbox.answered_by_phone(item.id, "Go ahead", typed=False)
+    await agent.wait(2)
+    _first, notice, again = core.phone.pushes
+    assert "You wrote: Go ahead" in notice.body
+    assert [choice.label for choice in again.choices] == ["Go ahead"]
 
 
 @pytest.mark.anyio
