@@ -38,7 +38,7 @@ class Inotify:
     def __init__(self) -> None:
         if sys.platform != "linux":
             raise OSError("inotify needs Linux")
-        self._libc = ctypes.CDLL(None, use_errno=True)
+        self._libc: ctypes.CDLL = ctypes.CDLL(None, use_errno=True)
         self._queue: int = _checked(self._libc.inotify_init1(os.O_CLOEXEC | os.O_NONBLOCK))
         self._listeners: dict[int, list[Listener]] = {}
         self._loop: asyncio.AbstractEventLoop = asyncio.get_running_loop()
