@@ -10,7 +10,7 @@ from rig.desktop import Desktop
 from benchmarks.figure import Figure
 from benchmarks.instruments import wall_ms
 from ipet_desktop.attention.ending import judge_ending
-from scorer.endings import OWN, percent_blocked, read_endings
+from scorer.endings import HELD_OUT, percent_blocked, read_endings
 
 ROUNDS = 3
 
@@ -30,7 +30,7 @@ _AWKWARD = (
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--endings", type=Path, default=OWN, metavar="FILE", help="JSONL with text, lang and label"
+        "--endings", type=Path, default=HELD_OUT, metavar="FILE", help="JSONL with text, lang and label"
     )
 
 

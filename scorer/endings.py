@@ -6,7 +6,9 @@ from pathlib import Path
 
 from ipet_desktop.attention.ending import judge_ending
 
-OWN = Path(__file__).parent / "data" / "endings" / "endings.jsonl"
+_DATA = Path(__file__).parent / "data" / "endings"
+TRAIN = _DATA / "train"
+HELD_OUT = _DATA / "held-out.jsonl"
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,7 @@ class Labelled:
     label: str
 
 
-def read_endings(path: Path = OWN) -> list[Labelled]:
+def read_endings(path: Path = HELD_OUT) -> list[Labelled]:
     """Rows with no label, or with `"sure": false`, are left out."""
     with path.open(encoding="utf-8-sig") as lines:
         rows = [json.loads(line) for line in lines if line.strip()]

@@ -6,19 +6,56 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ipet_desktop.attention.ending import Verdict, judge_ending
-from scorer.endings import percent_blocked, read_endings
+from ipet_desktop.attention.ending.model import Model, shipped
+from scorer.endings import TRAIN, percent_blocked, read_endings
+from scorer.train_endings import examples, fit, pack
 
 CHOICE = "Which queue do you want?\n\n1. Redis\n2. Postgres\n\nI'd take the second."
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
-def test_the_targets_hold_on_our_own_endings(lang):
+def test_endings_that_the_model_never_saw_are_judged_well(lang):
     def called_blocked(label):
         return percent_blocked([r for r in read_endings() if (r.label, r.lang) == (label, lang)])
 
-    assert called_blocked("blocked") >= 90
+    # These are hard on purpose, and one done row is 3%. The rules alone fail in each language.
+    assert called_blocked("blocked") >= 87
     assert called_blocked("offer") <= 15
-    assert called_blocked("done") <= 2
+    assert called_blocked("done") <= 4
+
+
+def test_the_held_out_endings_are_not_trained_on():
+    trained = {row.text for path in TRAIN.glob("*.jsonl") for row in read_endings(path)}
+    assert trained
+    assert not trained & {row.text for row in read_endings()}
+
+
+def test_the_weights_are_those_that_the_data_and_the_rules_give():
+    training = examples()
+    fresh = Model(pack(fit(training)))
+    drift = max(
+        abs(fresh.score(found) - shipped().score(found))
+        for whole, parts, _ in training[::5]
+        for found in (whole, *parts)
+    )
+    assert drift < 0.1, "Run python -m scorer.train_endings"
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Done.", "done"),
+        ("ok", "done"),
+        ("好的", "done"),
+        ("Which one?", "blocked"),
+        ("Shall I continue?", "blocked"),
+        ("Put a working URL in .env and tell me to continue.", "blocked"),
+        ("Welche Datei soll ich ändern?", "blocked"),
+        ("All tests pass. Want me to commit it?", "offer"),
+    ],
+)
+def test_short_plain_endings(text, kind):
+    assert judge_ending(text).kind == kind
 
 
 @pytest.mark.parametrize(
