@@ -30,7 +30,11 @@ _AWKWARD = (
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--endings", type=Path, default=HELD_OUT, metavar="FILE", help="JSONL with text, lang and label"
+        "--endings",
+        type=Path,
+        default=HELD_OUT,
+        metavar="FILE",
+        help="JSONL with text, lang and label",
     )
 
 

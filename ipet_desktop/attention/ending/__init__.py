@@ -41,8 +41,8 @@ def _decide(reading: Reading) -> tuple[Ending, Sentence | None]:
     scores = {sentence: model.score(found) for sentence, found in by_sentence.items()}
     strongest = max(scores, key=scores.__getitem__)
     found = {kind: sentence for kind in VOTES if (sentence := reading.decisive(kind))}
-    ruled = next(iter(found), "done")
-    if model.score(whole) + scores[strongest] + VOTES[ruled] > 0:
+    vote = next((VOTES[kind] for kind in found), VOTES["done"])
+    if model.score(whole) + scores[strongest] + vote > 0:
         return "blocked", found.get("blocked", strongest)
     if "failed" in found:
         return "failed", found["failed"]

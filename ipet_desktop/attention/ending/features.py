@@ -61,6 +61,6 @@ def _grams(text: str) -> set[str]:
 
 
 def _bag(prefix: str, grams: Iterable[set[str]], weight: float) -> Features:
-    """Scaled by length, since real messages run far longer than those that the model learns from."""
+    """Scaled by length, since real messages run far longer than the training text."""
     names = [prefix + gram for gram in set[str]().union(*grams)]
     return dict.fromkeys(names, weight / max(len(names), _SHORT) ** 0.5)
