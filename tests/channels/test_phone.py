@@ -16,6 +16,8 @@ from rig.waiting import PATIENCE_SECS
 from ipet_desktop.channels.phone import Phone, link
 from ipet_desktop.channels.phone import ntfy as protocol
 from ipet_desktop.channels.phone.provider import DAY, MINUTE, Quota
+from ipet_desktop.channels.phone.question import Question
+from ipet_desktop.channels.phone.replies import answers_nothing
 from ipet_desktop.channels.protocols import PushChoice, PushMessage
 from ipet_desktop.core.config import Config
 from ipet_desktop.core.database import open_database
@@ -447,3 +449,10 @@ async def test_with_no_phone_set_up(desk):
         desk.config.set(f"phone.{key}", "")
         assert await desk.push(note("a")) == "no_phone"
         assert "ipet away setup" in await desk.phone.try_out("Test", "Hello")
+
+
+def test_text_that_a_question_does_not_take_is_told_why():
+    choices = (PushChoice("Postgres", "Postgres"),)
+    message = PushMessage("one", "pi", "Which?", "normal", choices=choices)
+    assert "one of its choices" in answers_nothing([Question(message, "")]).body
+    assert "No question" in answers_nothing([]).body

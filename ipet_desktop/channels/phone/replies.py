@@ -38,6 +38,8 @@ def answers_nothing(waiting: Sequence[Question]) -> PushMessage:
     why = _("No question on this phone was waiting for it.")
     if any(question.message.is_approval for question in waiting):
         why = _("An approval takes only its buttons.")
+    elif waiting:
+        why = _("What is waiting takes only one of its choices. Tap its button.")
     return PushMessage(_ID, _("Your message answered nothing"), why, "normal")
 
 
