@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from ipet_desktop.attention.ending.traditional import SIMPLIFIED
+from ipet_desktop.attention.traditional import simplified_forms
 
 Role = Literal["prose", "item", "heading", "block"]
 
@@ -31,7 +31,7 @@ _STOP = re.compile(
 )
 _HAN = re.compile(r"[一-鿿]")
 _QUOTATION = re.compile("¤+")
-_PLAIN = SIMPLIFIED | str.maketrans("’？，：；！（）、", "'?,:;!(),", "*_")
+_PLAIN = simplified_forms() | str.maketrans("’？，：；！（）、", "'?,:;!(),", "*_")
 
 
 @dataclass(frozen=True)

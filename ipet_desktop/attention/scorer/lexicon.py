@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from ipet_desktop.attention.traditional import simplified_forms
 from ipet_desktop.core.paths import RESOURCES
 
 # Code, an address, a path or a file's name. The words inside say nothing of what has happened.
@@ -27,10 +28,8 @@ def fold(text: str) -> str:
 
 @cache
 def _folds() -> dict[int, int]:
-    pairs = "".join((RESOURCES / "scorer" / "traditional.txt").read_text("utf-8").split())
-    return str.maketrans(
-        "’，。！？；：（）％＄İ\u3000\xa0\ufeff" + pairs[::2], "',。!?;:()%$i   " + pairs[1::2]
-    )
+    marks = str.maketrans("’，。！？；：（）％＄İ\u3000\xa0\ufeff", "',。!?;:()%$i   ")
+    return simplified_forms() | marks
 
 
 def stem(word: str) -> str:
