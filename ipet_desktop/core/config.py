@@ -43,6 +43,7 @@ class Config:
         self._last_good = paths.last_good_config
         self._listeners: list[Callable[[], object]] = []
         self._text: str | None = None  # of the settings in force
+        self.is_outdated = False  # the file did not load, so earlier settings are in force
         self._saving = SaveWait(self._looks_unfinished, self.reload)
         self.settings, self.problem = self._load()
 
@@ -141,10 +142,12 @@ class Config:
             text = config_text.read_config(self.path)
             loaded = self._take(text)
         except IpetError as problem:
+            self.is_outdated = True
             with contextlib.suppress(IpetError):
                 good = self._text or config_text.read_config(self._last_good)
                 return self._take(good)[0], problem
             return self._take("")[0], problem
+        self.is_outdated = False
         # The copy lets the last good settings outlive a restart; lacking it harms nothing else.
         with contextlib.suppress(OSError, IpetError):
             if text != config_text.read_config(self._last_good) and not self._was_just_emptied():

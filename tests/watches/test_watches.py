@@ -134,8 +134,9 @@ async def test_a_topic_never_goes_to_a_public_search_in_place_of_the_users_own(
     assert site.visits[-1].path == "/search?q=tea&format=json"
 
 
-async def test_a_topic_waits_for_a_config_that_has_never_loaded(core, site, asked):
-    core.config.path.write_text("")
+@pytest.mark.parametrize("before", ["", 'language = "en"\n'])
+async def test_a_topic_waits_for_a_config_that_did_not_load(core, site, asked, before):
+    core.config.path.write_text(before)
     core.config.reload()
     settings = f'[watches]\nallow_hosts = ["127.0.0.1"]\nsearxng = "{site.url("")}"\n'
     core.config.path.write_text(settings + "oops\n")

@@ -75,7 +75,8 @@ def search_for(topic: str, searxng: str) -> Source:
 
 def require_chosen_search(config: Config) -> None:
     """Whoever has named a SearXNG does not want their topics to go to a public search."""
-    if config.problem and not config.written:  # the file that did not load may name one
+    may_name_one = config.is_outdated and not config.settings.watches.searxng
+    if config.problem and may_name_one:
         raise IpetError(
             Code.INVALID_SPEC, config.problem.message, config.problem.hint, field="sources"
         )
