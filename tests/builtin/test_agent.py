@@ -134,7 +134,8 @@ async def test_only_allow_is_a_yes(scene):
     await scene.answer("yes")
     scene.core.inbox.settle((await scene.card()).id, State.DISMISSED)
     card = await scene.card()
-    assert (card.form.body, card.form.target) == ("+hi", str((note / "b.txt").resolve()))
+    assert card.form.body == "@@ -1,0 +1,1 @@\n+hi"
+    assert card.form.target == str((note / "b.txt").resolve())
     assert not note.exists()
     await scene.answer("allow")
     scene.core.inbox.has_display = False

@@ -79,7 +79,7 @@ class Calls:
         self._core, self._faults = Core(), []
         self._core._registry.forward = self._stop_short
         sessions = self._core.agents.sessions
-        sessions.heard_from = mock.Mock(wraps=sessions.heard_from)
+        sessions.meet = mock.Mock(wraps=sessions.meet)
         self._handler = _Collecting(self._faults)
 
     def __enter__(self):
@@ -125,7 +125,7 @@ class Calls:
 
     async def hook(self, host, content):
         payload = content.decode(errors="replace")
-        heard = self._core.agents.sessions.heard_from.call_count
+        heard = self._core.agents.sessions.meet.call_count
         call = self._core.call("hook", agent="hook", host=host, payload=payload)
         result = await self._finish(asyncio.create_task(call))
         sessions = await self._core.call("sessions", agent="hook")
@@ -133,7 +133,7 @@ class Calls:
         if result and "code" in result:
             raise IpetError(result["code"], result["message"])
         assert isinstance(json.loads((result or {}).get("output") or "{}"), dict)
-        if self._core.agents.sessions.heard_from.call_count == heard:
+        if self._core.agents.sessions.meet.call_count == heard:
             raise IpetError(Code.NOT_FOUND, "ignored")
         return result
 

@@ -120,8 +120,9 @@ async def test_hanging_up_leaves_a_question_and_cancelling_withdraws_it(scene):
     question, approval = await pet.showing("Ship?"), await pet.showing("make deploy")
     asking.cancel()
     hook.cancel()
-    await until(lambda: not pet.core.inbox.is_open(approval.id) and not scene.unacknowledged())
-    assert pet.core.inbox.is_open(question.id)
+    await until(lambda: not pet.core.inbox.open_item(approval.id).answerable)
+    await until(lambda: not scene.unacknowledged())
+    assert pet.core.inbox.open_item(question.id).answerable
 
     caller = Caller(Access.AGENT, "cloud", machine=question.machine)
     call = scene.gateway.parts.call(scene.principal, "ask", {"question": "Ship?"}, caller)

@@ -90,10 +90,10 @@ async def test_a_turn_under_way_is_told_of_each_change_once(agent):
 @pytest.mark.parametrize(
     ("host", "end"), [("claude", "Stop"), ("codex", "Stop"), ("gemini", "AfterAgent")]
 )
-async def test_nothing_keeps_a_turn_from_ending(host, end):
+async def test_news_does_not_keep_a_finished_turn_from_ending(host, end):
     agent = Agent(host)
     agent.core.away.enter("", NOTE)
-    assert await agent.hook(end) == ""
+    assert await agent.hook(end, last_assistant_message="All nine tests pass.") == ""
 
 
 async def test_neither_a_subagent_nor_an_interruption_uses_up_the_news():

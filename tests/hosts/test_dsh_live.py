@@ -113,7 +113,9 @@ def a_running_subagent_or_job_holds_the_alert_back(lab, app, dsh):
     assert len(app.call("sessions")["items"]) == 2
     counted.set()
     app.click(name="allow", window=CARDS)
-    wait_until(lambda: "Nine tests.\nStill running: sleep 600" in finished(app), "the alert")
+    wait_until(lambda: "Nine tests." in finished(app), "the alert")
+    [alert] = [item for item in app.call("inbox")["items"] if item["text"] == "Nine tests."]
+    assert alert["footnote"] == "Still running: sleep 600"
 
 
 def an_approval_can_be_answered_after_a_restart(lab, app, dsh):

@@ -242,7 +242,7 @@ def test_it_forwards_the_payload_and_only_what_names_the_terminal(stand_in, monk
 @pytest.mark.parametrize(("unit", "count"), [("x", 50_000_000), ("猫", 2_000_000), ('"\n', 2**21)])
 def test_an_oversize_event_still_arrives(headless_app, unit, count):
     given = event(prompt=f"Fix the till {unit * count}", cwd="/店")
-    assert outcome(start(*PATIENT, "claude"), given) == SILENT
+    assert outcome(start(), given) == SILENT
     [session] = headless_app.call("sessions")["items"]
     assert (session["state"], session["project"]) == ("working", "店")
     assert session["title"].startswith("Fix the till")

@@ -210,8 +210,7 @@ async def test_an_agent_started_by_a_launched_one_has_no_role_unless_launched_to
             if claude.id == "own":
                 claude.launched_as("auditor")
             await claude.send("SessionStart")
-        child.communicate(b"\n")
-    assert await claude.roles() == ["auditor", None, "auditor"]
+        assert await claude.roles() == ["auditor", None, "auditor"]
 
 
 async def test_a_session_is_never_guessed_and_a_switch_from_inside_is_announced(claude):

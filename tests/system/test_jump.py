@@ -7,6 +7,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import psutil
 import pytest
 from rig.peers import need
 from rig.waiting import wait_until
@@ -57,12 +58,15 @@ class Screen:
     def tabs(self, *commands):
         """An LXTerminal with a tab for each command, the last in front, and their places."""
         notes = [self.home / f"tab-{number}" for number in range(len(commands))]
-        self.desktop.spawn(need("lxterminal"), "--no-remote", "-e", "sh", stderr=subprocess.DEVNULL)
-        wait_until(lambda: self.desktop.succeeds("xdotool", "getactivewindow"), "its window")
-        window, places = self.front(), []
+        program = need("lxterminal"), "--no-remote", "-e", "sh"
+        terminal = psutil.Process(self.desktop.spawn(*program, stderr=subprocess.DEVNULL).pid)
+        visible = "search", "--sync", "--onlyvisible", "--pid", terminal.pid
+        window, places = self.desktop.xdotool(*visible).split()[-1], []
+        self.desktop.xdotool("windowactivate", "--sync", window)
         for note, command in zip(notes, commands, strict=True):
             if places:
                 self.desktop.press("ctrl+shift+t")
+            wait_until(lambda: len(terminal.children()) > len(places), "the tab's shell")
             self.desktop.type(f"echo $$ >{note}; {command}\r", delay_ms=2)
             pid = wait_until(lambda note=note: note.exists() and note.read_text(), "the tab")
             places.append(place_of(int(pid)))
