@@ -25,7 +25,7 @@ from ipet_desktop.hosts.session import Remote, Session, git_branch
 from ipet_desktop.hosts.session_items import SessionItems
 from ipet_desktop.hosts.session_store import SessionStore
 from ipet_desktop.hosts.signals import Children, Dismissed, Own, Signal
-from ipet_desktop.system.processes import ancestry, command_line, is_alive, is_launcher
+from ipet_desktop.system.processes import Process, ancestry, command_line, is_alive, is_launcher
 
 MOST_SESSIONS = 200
 UNVOUCHED_LIFE_SECS = 10 * 60  # of a remote one, whose machine vouches for it every minute
@@ -284,6 +284,8 @@ class Sessions:
         host, environ = session.host, origin.environ
         line = ancestry(origin.pid) if origin.pid else []
         process = next((process for process in line if not is_launcher(process)), None)
+        if origin.pid and not process and (last := self._last_process(session)):
+            return replace(session, process=last)  # the report was read after its sender died
         command = command_line(process) if process else []
         if host.daemon_argument and host.daemon_argument in command:
             line, environ = [], {}
@@ -297,6 +299,10 @@ class Sessions:
         lead = self._live.get(f"{host.name}:{host.parent_of(environ, command)}")
         named = lead.owner if lead and lead.owner != session.key and not session.guest else ""
         return replace(session, parent=named or self._runner_of(session))
+
+    def _last_process(self, session: Session) -> Process | None:
+        lives = (session, *reversed(self._ended))
+        return next((s.process for s in lives if s.key == session.key and s.process), None)
 
     def _runner_of(self, session: Session) -> str:
         """Only a headless run is folded: an editor that an agent opened may hold the person's."""

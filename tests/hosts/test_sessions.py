@@ -333,6 +333,18 @@ async def test_a_dead_session_goes_with_its_cards(core):
     assert (shown(core), await agent.state()) == ([], None)
 
 
+@pytest.mark.parametrize("unread_secs", [0, 10], ids=["still listed", "already dropped"])
+async def test_a_report_that_is_read_after_its_agent_died_revives_nothing(core, unread_secs):
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as host:
+        agent = Agent(core, pid=host.pid)
+        await agent.report(events.Started())
+        host.kill()
+    await agent.wait(unread_secs)
+    await agent.types("Fix the till")
+    await agent.wait(1)
+    assert not core.agents.sessions.views()
+
+
 async def test_idle_sessions_are_looked_at_seldom_and_still_listed_truly(core):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as host:
         agent = Agent(core, pid=host.pid)
