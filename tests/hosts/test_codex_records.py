@@ -368,6 +368,14 @@ def test_in_doubt_a_thread_stays():
     assert not any(screens.is_closed(id) or screens.is_replaced(id) for id in "ab")
 
 
+def test_a_folder_that_is_learnt_late_ends_the_doubt():
+    screens = Screens(lambda process: process.pid != 2)
+    terminals = [terminal(2, 100), terminal(3, 100, cwd="/till")]
+    screens.update([thread("a", 101, cwd=""), thread("b", 102, cwd="")], terminals, 110)
+    screens.update([thread("a", 101), thread("b", 102, cwd="/till")], terminals, 120)
+    assert (screens.is_closed("a"), screens.is_closed("b")) == (True, False)
+
+
 def test_a_terminal_that_nobody_typed_in_keeps_its_thread():
     screens, terminals = Screens(lambda process: True), [terminal(2, 100, typed=150)]
     screens.update([thread("a", 101)], terminals, 290)

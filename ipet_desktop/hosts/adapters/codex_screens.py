@@ -40,6 +40,8 @@ class Screens:
             known = before.get(thread.id)
             if not known or (known.opened, known.holder) != (thread.opened, thread.holder):
                 self._opened(thread, terminals, now)
+            elif thread.cwd and not known.cwd:
+                self._narrow(thread, terminals)
         for thread in threads:  # nothing is written when a busy thread is resumed
             if thread.id in self._shown_by and thread.is_on_daemon:
                 resuming = (t for t in self._unused(terminals) if "resume" in t.command)
@@ -88,6 +90,12 @@ class Screens:
             if is_sure and len(showing) == 1 and shown_by == showing:
                 self._replaced_at[other] = thread.opened + _SLACK_SECS
         self._shown_by[thread.id] = showing
+
+    def _narrow(self, thread: Thread, terminals: list[Terminal]) -> None:
+        """Before its first prompt its folder may be unknown, and then any terminal fits."""
+        in_folder = {t.process for t in terminals if _real(t.cwd) == _real(thread.cwd)}
+        if showing := self._shown_by.get(thread.id, set()) & in_folder:
+            self._shown_by[thread.id] = showing
 
     def _showing(self, thread: Thread, terminals: list[Terminal]) -> tuple[set[Process], bool]:
         """The terminals that may have opened it, and whether anything points to them."""
