@@ -93,7 +93,7 @@ class Screens:
 
     def _narrow(self, thread: Thread, terminals: list[Terminal]) -> None:
         """Before its first prompt its folder may be unknown, and then any terminal fits."""
-        in_folder = {t.process for t in terminals if _real(t.cwd) == _real(thread.cwd)}
+        in_folder = {t.process for t in terminals if _is_in_folder(t, thread)}
         if showing := self._shown_by.get(thread.id, set()) & in_folder:
             self._shown_by[thread.id] = showing
 
@@ -103,7 +103,7 @@ class Screens:
         if thread.cwd:
             folders = {_real(other.cwd) for other in self.threads.values() if other.cwd}
             elsewhere = [t for t in earlier if _real(t.cwd) not in folders]  # as with --cd
-            earlier = [t for t in earlier if _real(t.cwd) == _real(thread.cwd)] or elsewhere
+            earlier = [t for t in earlier if _is_in_folder(t, thread)] or elsewhere
         unused = self._unused(earlier)
         if starting := [t for t in unused if thread.opened - t.started < _STARTING_SECS]:
             return {t.process for t in starting}, True
@@ -117,7 +117,11 @@ class Screens:
 def _may_resume(terminal: Terminal, thread: Thread) -> bool:
     if any(len(word) == len(thread.id) and word.count("-") == 4 for word in terminal.command):
         return thread.id in terminal.command
-    return terminal.started > thread.opened and _real(terminal.cwd) == _real(thread.cwd)
+    return terminal.started > thread.opened and _is_in_folder(terminal, thread)
+
+
+def _is_in_folder(terminal: Terminal, thread: Thread) -> bool:
+    return _real(terminal.cwd) == _real(thread.cwd)
 
 
 def _real(folder: str) -> Path:
